@@ -1,0 +1,28 @@
+"""Hide a sensitive attribute in data, keep the data useful, and measure what still leaks."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fairrep.encoders.guarded import Guarded
+    from fairrep.encoders.sarl.estimator import SARL
+    from fairrep.evaluation.audit import audit
+
+__all__ = ["SARL", "Guarded", "audit"]
+
+# Resolved on first use: importing torch and scikit-learn takes seconds.
+_HOMES = {
+    "SARL": "fairrep.encoders.sarl.estimator",
+    "Guarded": "fairrep.encoders.guarded",
+    "audit": "fairrep.evaluation.audit",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fairrep' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

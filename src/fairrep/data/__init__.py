@@ -1,0 +1,1 @@
+"""Downloads, one loader per public data set, and the split type that they all yield."""

@@ -1,0 +1,1 @@
+"""Encoders that hide a sensitive attribute."""

@@ -1,0 +1,1 @@
+"""SARL: the closed-form encoder of Sadeghi, Yu and Boddeti (2019). See docs/method.md."""

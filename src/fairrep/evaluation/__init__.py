@@ -1,0 +1,1 @@
+"""Probes, attackers, metrics and the selection rule."""

@@ -1,0 +1,1 @@
+"""The image backbone: its network, its training and the extraction of features."""

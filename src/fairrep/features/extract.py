@@ -1,0 +1,45 @@
+"""Pooled features of images, by one code path for CPUs and GPUs."""
+
+import copy
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from fairrep.data.cifar import Images
+from fairrep.devices import fast_dtype, pick_device, send
+from fairrep.features.resnet import CifarResNet, normalise
+
+
+def extract_features(model: CifarResNet, pixels: np.ndarray, *, device: str = "auto") -> np.ndarray:
+    """(n, 3, 32, 32) uint8 images to (n, 64) float32 features. `model` is left as it is."""
+    where = pick_device(device)
+    dtype = fast_dtype(where)
+    network = copy.deepcopy(model).eval()
+    _fold_batch_norm(network)
+    network.to(where, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    batch_size = 64 if where.type == "cpu" else 1024
+    with torch.inference_mode():
+        features = [
+            network.features(normalise(send(batch, where)).to(dtype))
+            for batch in torch.from_numpy(pixels).split(batch_size)
+        ]
+    return torch.cat(features).cpu().numpy()
+
+
+def top1_accuracy(model: CifarResNet, images: Images, *, device: str = "auto") -> float:
+    features = torch.from_numpy(extract_features(model, images.pixels, device=device))
+    predicted = model.head(features.to(model.head.weight.device)).argmax(1).cpu().numpy()
+    return float(np.mean(predicted == images.fine))
+
+
+def _fold_batch_norm(module: nn.Module) -> None:
+    """Merge each batch norm into the convolution declared just before it."""
+    children = list(module.named_children())
+    for (name, first), (next_name, second) in zip(children, children[1:], strict=False):
+        if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
+            setattr(module, name, fuse_conv_bn_eval(first, second))
+            setattr(module, next_name, nn.Identity())
+    for child in module.children():
+        _fold_batch_norm(child)

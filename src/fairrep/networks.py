@@ -1,0 +1,113 @@
+"""Many small networks trained side by side, as one batched product.
+
+Every tensor's first axis counts the *members*. Summing the members' losses and taking one Adam
+step trains each as if it were alone.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import torch
+from torch import nn
+from torch.optim.adam import adam
+
+WARM_UP = 0.1
+
+
+def generators(seeds: Iterable[int]) -> list[torch.Generator]:
+    return [torch.Generator().manual_seed(int(seed)) for seed in seeds]
+
+
+class BatchedMLP(nn.Module):
+    """One perceptron per generator: (members, rows, widths[0]) to (members, rows, widths[-1])."""
+
+    def __init__(
+        self,
+        widths: Sequence[int],
+        members: Sequence[torch.Generator],
+        activation: Callable[[torch.Tensor], torch.Tensor] = torch.relu_,
+    ) -> None:
+        super().__init__()
+        self.activation = activation
+        self.weights = nn.ParameterList()
+        self.biases = nn.ParameterList()
+        for inputs, outputs in zip(widths, widths[1:], strict=False):
+            draws = torch.stack([torch.rand(inputs + 1, outputs, generator=g) for g in members])
+            draws = (2 * draws - 1) / inputs**0.5
+            self.weights.append(nn.Parameter(draws[:, 1:].clone()))
+            self.biases.append(nn.Parameter(draws[:, :1].clone()))
+
+    def forward(self, x: torch.Tensor, member: int | None = None) -> torch.Tensor:
+        """With `member`, `x` is (1, rows, width) and goes through that network alone."""
+        for depth, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            if member is not None:
+                weight, bias = weight[member : member + 1], bias[member : member + 1]
+            x = torch.baddbmm(bias, self.activation(x) if depth else x, weight)
+        return x
+
+
+class Adam:
+    """torch's fused AdamW step, without the optimiser class whose set-up costs seconds a job."""
+
+    def __init__(
+        self,
+        parameters: Iterable[torch.Tensor],
+        rate: float,
+        *,
+        betas: tuple[float, float] = (0.9, 0.99),
+        weight_decay: float = 0.0,
+    ) -> None:
+        self.parameters = list(parameters)
+        self.rate, self.betas, self.weight_decay = rate, betas, weight_decay
+        self.means = [torch.zeros_like(weight) for weight in self.parameters]
+        self.squares = [torch.zeros_like(weight) for weight in self.parameters]
+        self.steps = [torch.zeros((), device=weight.device) for weight in self.parameters]
+
+    def minimise(self, loss: torch.Tensor, scale: float = 1.0) -> None:
+        """One step down the sum of `loss`, at `scale` times the rate. Nothing else is touched."""
+        gradients = torch.autograd.grad(loss.sum(), self.parameters, materialize_grads=True)
+        with torch.no_grad():
+            adam(
+                self.parameters,
+                [gradient.contiguous() for gradient in gradients],
+                self.means,
+                self.squares,
+                [],
+                self.steps,
+                fused=True,
+                decoupled_weight_decay=True,
+                amsgrad=False,
+                beta1=self.betas[0],
+                beta2=self.betas[1],
+                lr=self.rate * scale,
+                weight_decay=self.weight_decay,
+                eps=1e-8,
+                maximize=False,
+            )
+
+
+def one_cycle(elapsed: float, warm_up: float = WARM_UP) -> float:
+    """The learning rate's factor once the share `elapsed` of training is done."""
+    return min(elapsed / warm_up, (1 - elapsed) / (1 - warm_up))
+
+
+def batch_rows(
+    counts: Sequence[int], size: int, steps: int, members: Sequence[torch.Generator]
+) -> torch.Tensor:
+    """(steps, members, size) row numbers: shuffled passes over each member's `count` rows."""
+    orders = []
+    for count, generator in zip(counts, members, strict=True):
+        passes = [torch.randperm(count, generator=generator) for _ in range(0, steps * size, count)]
+        orders.append(torch.cat(passes)[: steps * size].view(steps, size).int())
+    return torch.stack(orders, dim=1)
+
+
+def cross_entropy(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    """Each member's mean loss, from (members, rows, classes) and (members, rows)."""
+    return -log_probabilities(logits).gather(2, labels[..., None]).mean((1, 2))
+
+
+def log_probabilities(logits: torch.Tensor) -> torch.Tensor:
+    # A softmax over a short last axis is not vectorised, and would cost more than the network.
+    if logits.shape[2] < 16:
+        return logits.mT.contiguous().log_softmax(1).mT
+    return logits.log_softmax(2)
