@@ -4,6 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PathLike = str | os.PathLike[str]
 
@@ -15,7 +19,10 @@ def atomic(path: PathLike) -> Iterator[Path]:
     final.parent.mkdir(parents=True, exist_ok=True)
     scratch = final.with_name(f".partial-{os.getpid()}-{final.name}")
     try:
+        scratch.touch()
+        mode = scratch.stat().st_mode
         yield scratch
+        scratch.chmod(mode)  # safetensors makes its files private, whatever the umask
         scratch.replace(final)
     finally:
         scratch.unlink(missing_ok=True)
@@ -24,3 +31,8 @@ def atomic(path: PathLike) -> Iterator[Path]:
 def write_text(path: PathLike, text: str) -> None:
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+def write_csv(path: PathLike, table: "pd.DataFrame") -> None:
+    with atomic(path) as scratch:
+        table.to_csv(scratch, index=False, float_format="%.10g")

@@ -3,7 +3,7 @@
 import hashlib
 import tarfile
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
@@ -18,6 +18,13 @@ class Images:
     pixels: np.ndarray  # (n, 3, 32, 32) uint8
     coarse: np.ndarray
     fine: np.ndarray
+
+
+def read_cifar_folder(folder: PathLike) -> dict[str, Images]:
+    archive = Path(folder) / "cifar-100-binary.tar.gz"
+    if not archive.exists():
+        raise FileNotFoundError(f"CIFAR-100 could not be downloaded; {folder} says what was tried")
+    return read_cifar(archive)
 
 
 def read_cifar(archive: PathLike) -> dict[str, Images]:

@@ -92,8 +92,9 @@ def yaleb(folder: Path, seeds: Sequence[int], *, flipped: bool, exchanged: bool)
     identity, lighting = (np.unique(both[:, k], return_inverse=True)[1] for k in (-2, -1))
     y, s = (lighting, identity) if flipped else (identity, lighting)
     training, testing = np.split(np.arange(len(both)), [len(train)])
-    # Each fold lacks one lighting of every person, so validation asks for an unseen pair.
-    fold = (identity + lighting)[training] % FOLDS
+    # Shifted by the pair, so that the folds stay balanced where each pair has a single image.
+    repeat = pd.DataFrame({"y": y, "s": s}).iloc[training].groupby(["y", "s"]).cumcount()
+    fold = ((identity + lighting)[training] + repeat.to_numpy()) % FOLDS
     encode = partial(_encoded_parts, lambda _: StandardScaler(), both[:, :-2].astype(float), y, s)
     final = encode(train=training, test=testing)
     return [

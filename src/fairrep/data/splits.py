@@ -1,5 +1,6 @@
 """The one type that every loader yields."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,12 @@ class Split:
 
 
 Dataset = list[Split]
+
+
+def fixed_splits(parts: dict[str, Rows], seeds: Sequence[int]) -> Dataset:
+    """The same rows for every seed, tuned on the first."""
+    untuned = {name: rows for name, rows in parts.items() if name != "validation"}
+    return [Split(seeds[0], parts), *(Split(seed, untuned) for seed in seeds[1:])]
 
 
 def save_dataset(path: PathLike, dataset: Dataset) -> None:

@@ -79,20 +79,24 @@ def null_score(attack: Attack, permutations: int = 20) -> float:
 
 
 def assign_folds(s: Attribute, y: Attribute | None, seed: int) -> np.ndarray:
-    """A fold for each row, with the classes of s, and of y within them, dealt out evenly.
+    """A fold for each row, stratified by s and y.
 
     Where each (y, s) pair occurs about once, the held-out pair is the very one that training
     lacks, and attackers learn the opposite of the truth. Whole classes of y are held out then.
     """
     random = np.random.default_rng(seed)
-    keys = [random.random(len(s.values)), s.values]
     if y is not None and y.classes and s.classes:
         pairs = len(np.unique(y.values * s.classes + s.values))
         crossed = pairs >= y.classes * s.classes / 2 and y.classes >= FOLDS
         if crossed and len(s.values) < 2 * pairs:
             return random.permutation(y.classes)[y.values] % FOLDS
-        keys.insert(1, y.values)
-    return np.argsort(np.lexsort(keys)) % FOLDS
+    return deal(s, y, FOLDS, random)
+
+
+def deal(s: Attribute, y: Attribute | None, hands: int, random: np.random.Generator) -> np.ndarray:
+    """Deal the rows out in turn, in order of s, then of y's class, then at random."""
+    keys = [random.random(len(s.values)), *([y.values] if y and y.classes else []), s.values]
+    return np.argsort(np.lexsort(keys)) % hands
 
 
 def cross_fit(

@@ -7,9 +7,9 @@ import torch
 from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from fairrep.data.cifar import Images
 from fairrep.devices import fast_dtype, pick_device, send
-from fairrep.features.resnet import CifarResNet, normalise
+from fairrep.features.images import normalise
+from fairrep.features.resnet import CifarResNet
 
 
 def extract_features(model: CifarResNet, pixels: np.ndarray, *, device: str = "auto") -> np.ndarray:
@@ -28,10 +28,9 @@ def extract_features(model: CifarResNet, pixels: np.ndarray, *, device: str = "a
     return torch.cat(features).cpu().numpy()
 
 
-def top1_accuracy(model: CifarResNet, images: Images, *, device: str = "auto") -> float:
-    features = torch.from_numpy(extract_features(model, images.pixels, device=device))
-    predicted = model.head(features.to(model.head.weight.device)).argmax(1).cpu().numpy()
-    return float(np.mean(predicted == images.fine))
+def top1_accuracy(model: CifarResNet, features: np.ndarray, labels: np.ndarray) -> float:
+    logits = model.head(torch.from_numpy(features).to(model.head.weight.device))
+    return float(np.mean(logits.argmax(1).cpu().numpy() == labels))
 
 
 def _fold_batch_norm(module: nn.Module) -> None:

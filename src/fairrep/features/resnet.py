@@ -50,11 +50,6 @@ def _block(inputs: int, outputs: int) -> BasicBlock:
     return block
 
 
-def normalise(pixels: torch.Tensor) -> torch.Tensor:
-    """uint8 pixels to channels-last floats of about zero mean and unit spread."""
-    return ((pixels.float() - 128) / 64).contiguous(memory_format=torch.channels_last)
-
-
 def save_weights(model: CifarResNet, path: PathLike) -> None:
     tensors = {
         name: (value.half() if value.is_floating_point() else value).cpu().contiguous()

@@ -3,8 +3,9 @@
 import hashlib
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -13,10 +14,10 @@ from torch.nn import functional
 
 from fairrep.data.cifar import Images
 from fairrep.devices import fast_dtype, pick_device, send
-from fairrep.features.augment import augment
-from fairrep.features.extract import top1_accuracy
+from fairrep.features.images import augment, normalise
+from fairrep.features.extract import extract_features, top1_accuracy
 from fairrep.features.muon import ConvMuon
-from fairrep.features.resnet import CifarResNet, normalise
+from fairrep.features.resnet import CifarResNet
 from fairrep.files import PathLike, atomic
 from fairrep.networks import one_cycle
 
@@ -25,13 +26,13 @@ WARM_UP = 0.05  # share of the steps over which the learning rate rises
 
 @dataclass(frozen=True)
 class Recipe:
-    epochs: int = 24
-    blocks: int = 18
-    batch_size: int = 128
-    sizes: tuple[int, ...] = (16, 24, 32)  # image sides, each for an equal share of the epochs
-    filter_rate: float = 0.045
-    other_rate: float = 0.2
-    seed: int = 0
+    epochs: int
+    blocks: int
+    batch_size: int
+    sizes: Sequence[int]  # image sides, each for an equal share of the epochs
+    filter_rate: float
+    other_rate: float
+    seed: int
 
 
 def train_backbone(
@@ -41,7 +42,7 @@ def train_backbone(
     checkpoints: PathLike,
     *,
     device: str = "auto",
-    progress: Callable[[str], None] = print,
+    progress: Callable[[str], None] = partial(print, flush=True),
 ) -> CifarResNet:
     """Train, or go on from the checkpoint that the same recipe and images left in `checkpoints`."""
     torch.manual_seed(recipe.seed)
@@ -55,9 +56,10 @@ def train_backbone(
         started = time.perf_counter()
         loss = _train_epoch(model, optimisers, train, recipe, epoch)
         _save(checkpoint, model, optimisers, epoch + 1)
+        features = extract_features(model, validation.pixels, device=device)
         progress(
             f"epoch {epoch + 1}/{recipe.epochs}: loss {loss:.3f}, validation top-1 "
-            f"{top1_accuracy(model, validation, device=device):.1%}, "
+            f"{top1_accuracy(model, features, validation.fine):.1%}, "
             f"{time.perf_counter() - started:.0f} s"
         )
     return model.eval()

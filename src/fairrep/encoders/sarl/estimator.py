@@ -90,7 +90,6 @@ class SARL(Encoder):
 
     def fit(self, X: Any, y: Any, *, sensitive_features: Any = None) -> Self:
         """`X` is (n, d); `y` and `sensitive_features` are (n,) or (n, k) labels or numbers."""
-        vars(self).pop("n_components_", None)  # a failed fit must not leave the last one usable
         x, targets, sensitive = self._read_training_rows(X, y, sensitive_features)
         matrix, p = centred_matrix(targets + sensitive), matrix_width(targets)
         variances = np.einsum("ij,ij->j", matrix, matrix) / len(x)
@@ -116,7 +115,7 @@ class SARL(Encoder):
 
     def at(self, lam: float) -> Self:
         """Another fitted encoder on the same path, without a refit."""
-        check_is_fitted(self, "n_components_")
+        check_is_fitted(self)
         other = copy.copy(self)
         other.lam, other.alpha_tol = lam, None
         other._validate_params()

@@ -1,7 +1,12 @@
-"""Training-time augmentation of whole batches, with other random numbers for each image."""
+"""Batches of images made ready for a network."""
 
 import torch
 from torch.nn import functional
+
+
+def normalise(pixels: torch.Tensor) -> torch.Tensor:
+    """uint8 pixels to channels-last floats of about zero mean and unit spread."""
+    return ((pixels.float() - 128) / 64).contiguous(memory_format=torch.channels_last)
 
 
 def augment(images: torch.Tensor, size: int, generator: torch.Generator) -> torch.Tensor:

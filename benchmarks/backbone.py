@@ -1,0 +1,50 @@
+"""Feature extraction against plain float32 eager PyTorch."""
+
+import numpy as np
+import torch
+from harness import CONFIG, ROOT, folder_of, report, timed
+
+from fairrep.attributes import Attribute
+from fairrep.data.cifar import read_cifar_folder
+from fairrep.devices import fast_dtype
+from fairrep.evaluation.probes import Task, run_probes
+from fairrep.features.extract import extract_features
+from fairrep.features.images import normalise
+from fairrep.features.resnet import CifarResNet, load_weights
+
+WEIGHTS = ROOT / CONFIG["backbone"]["weights"]
+
+
+@torch.inference_mode()
+def plain(model: CifarResNet, pixels: np.ndarray) -> np.ndarray:
+    batches = torch.from_numpy(pixels).split(64)
+    return torch.cat([model.features(normalise(one).contiguous()) for one in batches]).numpy()
+
+
+def extraction() -> None:
+    """To stand in for a CPU without bf16, set ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2."""
+    model, pixels = load_weights(WEIGHTS), read_cifar_folder(folder_of("cifar100"))["test"].pixels[:2048]
+    theirs, expected = timed(lambda: plain(model, pixels), repeats=3)
+    ours, found = timed(lambda: extract_features(model, pixels, device="cpu"), repeats=3)
+    check = f"relative error {np.linalg.norm(found - expected) / np.linalg.norm(expected):.1e}"
+    work = f"ResNet-110 on 2,048 images, {fast_dtype(torch.device('cpu'))}"
+    report(work, ours, "float32 eager PyTorch", theirs, check)
+
+
+def extraction_accuracy() -> None:
+    model, images = load_weights(WEIGHTS), read_cifar_folder(folder_of("cifar100"))
+    train, test = images["train"], images["test"]
+    pixels = np.concatenate([train.pixels, test.pixels])
+    times, accuracies = [], []
+    for extract in (extract_features, plain):
+        seconds, features = timed(lambda extract=extract: extract(model, pixels))
+        seen, unseen = np.split(features, [len(train.fine)])
+        scores = []
+        for name, classes in [("coarse", 20), ("fine", 100)]:
+            labels = Attribute(name, getattr(train, name), classes)
+            outputs = run_probes("mlp", [Task(seen, labels, [unseen], seed) for seed in range(3)])
+            scores.append(np.mean([one.argmax(1) == getattr(test, name) for (one,) in outputs]))
+        times.append(seconds)
+        accuracies.append(" / ".join(f"{100 * score:.2f}" for score in scores))
+    check = f"coarse / fine probes, three seeds: {accuracies[0]} and {accuracies[1]}"
+    report("ResNet-110 on 55,000 images", times[0], "float32 eager PyTorch", times[1], check)

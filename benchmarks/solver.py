@@ -1,0 +1,111 @@
+"""The SARL solver against the paper's algorithm, LEACE and scikit-learn."""
+
+import multiprocessing
+import resource
+import sys
+from functools import partial
+
+import numpy as np
+from harness import folder_of, report, timed
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.pipeline import make_pipeline
+
+from fairrep import SARL
+from fairrep.data.public import adult
+from fairrep.data.splits import Rows
+
+LAMS = np.linspace(0, 1, 21)
+
+
+def synthetic(rows: int, columns: int = 64) -> Rows:
+    x = np.random.default_rng(0).standard_normal((rows, columns))
+    return Rows(x, (x[:, 0] + np.sin(2 * x[:, 1]) > 0) * 1, (x[:, 0] + x[:, 2] > 0) * 1)
+
+
+def fit(rows: Rows, **options: object) -> SARL:
+    return SARL(**options).fit(rows.x, rows.y, sensitive_features=rows.s)
+
+
+def path() -> None:
+    rows, gamma, lam = synthetic(4000), 1 / 64, 0.5
+    y, s = (np.eye(2)[labels] - np.eye(2)[labels].mean(0) for labels in (rows.y, rows.s))
+
+    def paper() -> float:
+        kernel = rbf_kernel(rows.x, gamma=gamma)
+        kernel -= kernel.mean(0)
+        left, values, _ = np.linalg.svd(kernel - kernel.mean(1, keepdims=True))
+        basis = left[:, values > 1e-10 * values[0]]
+        y_part, s_part = y.T @ basis, s.T @ basis
+        values, _ = np.linalg.eigh(lam * s_part.T @ s_part - (1 - lam) * y_part.T @ y_part)
+        return ((1 - lam) * np.sum(y**2) - lam * np.sum(s**2) + values[values < 0].sum()) / len(y)
+
+    def ours(ridge: float | str) -> list[SARL]:
+        encoder = fit(rows, kernel="rbf", gamma=gamma, ridge=ridge)
+        return [encoder.at(value) for value in LAMS]
+
+    one_lam, optimum = timed(paper)
+    for ridge in (1e-8, 0, "auto"):
+        seconds, encoders = timed(partial(ours, ridge), repeats=3 if ridge == 1e-8 else 1)
+        objective = (1 - lam) * encoders[10].j_y_ - lam * encoders[10].j_s_
+        report(
+            f"21 values of λ, RBF, n = 4,000, ridge {ridge}",
+            seconds,
+            "the paper's algorithm: one λ timed, × 21",
+            21 * one_lam,
+            f"objective at λ = 0.5 differs by {abs(objective - optimum):.0e}",
+        )
+
+
+def linear() -> None:
+    import torch
+    from concept_erasure import LeaceEraser
+
+    train = adult(folder_of("adult"), [0])[1].train
+    rows = Rows(np.ascontiguousarray(train.x, dtype=np.float64), train.y, train.s)
+    x, s = torch.from_numpy(rows.x), torch.from_numpy(rows.s).double()
+    theirs, eraser = timed(lambda: LeaceEraser.fit(x, s), repeats=41)
+    ours, encoder = timed(lambda: fit(rows, ridge=1.0), repeats=41)
+    left = [
+        np.abs((rows.s - rows.s.mean()) @ z).max() / len(z)
+        for z in (encoder.transform(rows.x), eraser(x).numpy())
+    ]
+    check = f"covariance left with s: {left[0]:.0e} and {left[1]:.0e}"
+    report("Linear fit on Adult, float64, fixed ridge", ours, "LEACE", theirs, check)
+
+
+def _landmark_fit() -> tuple[float, float, np.ndarray]:
+    rows = synthetic(50_000)
+    options = {"lam": 0, "kernel": "rbf", "gamma": 1 / 64, "ridge": 1.0, "n_landmarks": 4096}
+    seconds, encoder = timed(lambda: fit(rows, **options))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return seconds, peak / (1e9 if sys.platform == "darwin" else 1e6), encoder.transform(rows.x[:2000])
+
+
+def landmarks() -> None:
+    # A fork server's child starts small, so its peak memory is this fit's own.
+    with multiprocessing.get_context("forkserver").Pool(1) as pool:
+        ours, gigabytes, z = pool.apply(_landmark_fit)
+    rows = synthetic(50_000)
+    peer = make_pipeline(Nystroem(gamma=1 / 64, n_components=4096, random_state=0), Ridge(1.0))
+    theirs, _ = timed(lambda: peer.fit(rows.x, np.column_stack([rows.y, rows.s])))
+    agreement = np.corrcoef(z[:, 0], peer.predict(rows.x[:2000])[:, 0])[0, 1]
+    check = f"peak memory {gigabytes:.2f} GB; predictions correlate at {agreement:.3f}"
+    report("4,096 landmarks, n = 50,000", ours, "Nystroem + Ridge", theirs, check)
+
+
+def landmark_accuracy() -> None:
+    parts = adult(folder_of("adult"), [0])[1].parts
+    train, test = parts["train"].take(np.arange(10_000)), parts["test"]
+    times, accuracies = [], []
+    for count in ("auto", None):
+        seconds, encoder = timed(partial(fit, train, kernel="rbf", n_landmarks=count))
+        seen, unseen = encoder.transform_basis(train.x), encoder.transform_basis(test.x)
+        directions = [encoder.at(lam).directions_ for lam in (0, 0.5, 1)]
+        probes = [LogisticRegression().fit(seen @ one, train.y) for one in directions]
+        scores = [p.score(unseen @ one, test.y) for p, one in zip(probes, directions, strict=True)]
+        accuracies.append(" / ".join(f"{100 * score:.2f}" for score in scores))
+        times.append(seconds)
+    check = f"accuracy at λ = 0 / 0.5 / 1: {accuracies[0]} and {accuracies[1]}"
+    report("2,048 landmarks, 10,000 Adult rows", times[0], "our exact solver", times[1], check)

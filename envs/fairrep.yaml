@@ -1,0 +1,25 @@
+# The small, CPU-only route. The rules find fairrep itself in this checkout's src/.
+name: fairrep
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - matplotlib-base>=3.9
+  - numpy>=2.0
+  - pandas>=2.2
+  - pip>=24
+  - pyarrow>=17
+  - pydantic>=2.8
+  - pytorch-cpu>=2.7
+  - pyyaml>=6
+  - requests>=2.32
+  - rich>=13
+  - safetensors>=0.4
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - seaborn-base>=0.13
+  - torchvision>=0.22
+  - pip:
+      - concept-erasure>=0.2.4
+      - snakemake>=9.27,<10

@@ -1,0 +1,196 @@
+"""The schema of config.yaml. Every mistake is named before anything runs."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator, model_validator
+
+from fairrep.messages import unknown
+
+T = TypeVar("T")
+METHODS_FOLDER = Path(__file__).parent / "encoders" / "methods"
+
+
+def _listed(value: Any, validate: Any) -> Any:
+    if isinstance(value, list) and len(set(map(repr, value))) < len(value):
+        raise ValueError("a value is listed twice")
+    return validate(value if isinstance(value, list) else [value])
+
+
+Values = Annotated[list[T], Field(min_length=1), WrapValidator(_listed)]  # one value, or several
+Count = Annotated[int, Field(gt=0)]
+Natural = Annotated[int, Field(ge=0)]
+Positive = Annotated[float, Field(gt=0)]
+Weight = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]*$")]
+Device = Literal["auto", "cpu", "cuda", "mps"]
+Probe = Literal["logistic", "mlp"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", key, cls.model_fields))
+        return given
+
+
+class Method(Section):
+    encoder: str
+
+
+class SarlMethod(Method):
+    lam: Values[Share]
+    kernel: Values[Literal["linear", "poly", "rbf"]] | None = None
+    gamma: Values[Positive | Literal["scale", "auto"]] | None = None
+    degree: Values[Count] | None = None
+    coef0: Values[Weight] | None = None
+    ridge: Values[Weight | Literal["auto"]] | None = None
+    n_landmarks: Values[Count | Literal["auto"] | None] = ["auto"]
+    n_components: Values[Count] | None = None
+
+
+class TrainedMethod(Method):
+    steps: Values[Count] | None = None
+    hidden: Values[Natural] | None = None
+
+
+class GuardedMethod(TrainedMethod):
+    max_auc: Annotated[float, Field(ge=0.5, le=1)]
+    n_components: Values[Count] | None = None
+
+
+class NetworkMethod(TrainedMethod):
+    penalty: Values[Weight]
+    size: Values[Count] | None = None
+    batch_size: Values[Annotated[int, Field(ge=2)]] | None = None
+    learning_rate: Values[Positive] | None = None
+    weight_decay: Values[Weight] | None = None
+    adversary_steps: Values[Count] | None = None
+    target_weight: Values[Weight] | None = None
+    kl_weight: Values[Weight] | None = None
+
+
+class MixingMethod(NetworkMethod):
+    """The penalty weighs two losses as 1 − α and α."""
+
+    penalty: Values[Share]
+
+
+SCHEMAS: dict[str, type[Method]] = {
+    "raw": Method,
+    "leace": Method,
+    "sarl": SarlMethod,
+    "guarded": GuardedMethod,
+    "ssgd": MixingMethod,
+    "ml_arl": MixingMethod,
+    "maxent_arl": MixingMethod,
+}
+
+
+class Study(Section):
+    data: Literal[
+        "gaussians",
+        "adult",
+        "german",
+        "yaleb",
+        "yaleb-ex",
+        "yaleb-flipped",
+        "yaleb-flipped-ex",
+        "cifar100",
+    ]
+    target_probe: Probe = "logistic"
+    adversary_probe: Probe = "mlp"
+    balanced: bool = False
+    most_seeds: Count | None = None
+    front_seeds: Natural = 1
+    methods: dict[Name, dict[str, Any] | None]
+
+
+class Recipe(Section):
+    epochs: Count
+    blocks: Count
+    batch_size: Count
+    sizes: Annotated[list[Annotated[int, Field(ge=8, le=32)]], Field(min_length=1)]
+    filter_rate: Positive
+    other_rate: Positive
+    seed: Natural
+
+
+class Backbone(Section):
+    weights: str
+    checkpoints: str
+    recipe: Recipe
+
+
+class EndToEnd(Section):
+    enabled: bool
+    steps: Count
+    batch_size: Count
+    learning_rate: Positive
+    size: Count
+
+
+class Config(Section):
+    seeds: Values[Natural]
+    strict: bool
+    mirrors: list[str]
+    sources: str
+    device: Device
+    backbone: Backbone
+    end_to_end: EndToEnd
+    methods: dict[Name, dict[str, Any]]
+    studies: dict[Name, Study | None]
+
+    @model_validator(mode="after")
+    def _resolve_methods(self) -> Self:
+        """Give each study's methods their full, checked settings, and drop what is null."""
+        self.studies = {name: study for name, study in self.studies.items() if study}
+        for name, settings in self.methods.items():
+            _method(settings, f"methods.{name}")
+        for study_name, study in self.studies.items():
+            assert study is not None
+            place = f"studies.{study_name}.methods"
+            for name in study.methods.keys() - self.methods.keys():
+                raise ValueError(f"{place}: {unknown('method', name, self.methods)}")
+            study.methods = {
+                name: _method(self.methods[name] | changes, f"{place}.{name}")
+                for name, changes in study.methods.items()
+                if changes is not None
+            }
+        return self
+
+
+def read_config(given: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return Config.model_validate(dict(given)).model_dump()
+    except ValidationError as error:
+        raise ValueError(f"The configuration is not valid:\n{_explain(error)}") from None
+
+
+def _method(settings: dict[str, Any], place: str) -> dict[str, Any]:
+    encoders = [path.stem for path in METHODS_FOLDER.glob("[a-z]*.py")]
+    if (encoder := settings.get("encoder")) not in encoders:
+        raise ValueError(f"{place}: {unknown('encoder', encoder, encoders)}")
+    try:
+        method = SCHEMAS.get(encoder, NetworkMethod).model_validate(settings)
+    except ValidationError as error:
+        raise ValueError(_explain(error, place)) from None
+    return {key: value for key, value in method if key in settings and value is not None}
+
+
+def _explain(error: ValidationError, *prefix: str) -> str:
+    lines = []
+    for problem in error.errors():
+        place = ".".join([*prefix, *(part for part in map(str, problem["loc"]) if "[" not in part)])
+        text = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] not in ("value_error", "missing"):
+            text += f", not {problem['input']!r}"
+        lines.append(f"{place}: {text}" if place else text)
+    return "\n".join(lines)

@@ -1,0 +1,50 @@
+"""The game that ML-ARL and MaxEnt-ARL share: they differ only in what the encoder pays for."""
+
+import torch
+from torch import nn
+
+from fairrep.encoders.training import Examples, Model, log_loss, standardise
+from fairrep.features.images import augment, normalise
+from fairrep.networks import BatchedMLP
+
+
+class AdversarialModel(Model):
+    def build(self) -> None:
+        size = self.options.size
+        self.encoder: nn.Module = (
+            self.mlp(self.d, size)
+            if self.options.network == "mlp"
+            else ImageEncoder(size, *self.members)
+        )
+        self.predictor = self.linear(size, self.p)
+        self.adversary = BatchedMLP([size, 64, 64, self.q], self.members)
+
+    def loss(self, batch: Examples, penalty: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        z = standardise(self.embed(batch))
+        leak = self.leak(self.get_submodule("adversary")(z), batch.s)
+        return (1 - penalty) * log_loss(self.predictor(z), batch.y) + penalty * leak, z
+
+    def leak(self, logits: torch.Tensor, s: torch.Tensor) -> torch.Tensor:
+        raise NotImplementedError
+
+
+class ImageEncoder(nn.Module):
+    """A ResNet-18 for 32×32 images given as rows of bytes, for a single member."""
+
+    def __init__(self, size: int, generator: torch.Generator) -> None:
+        # torchvision takes seconds to import, and only this path needs it.
+        from torchvision.models import resnet18
+
+        super().__init__()
+        self.generator = generator
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(generator.initial_seed())
+            self.network = resnet18(num_classes=size, zero_init_residual=True)
+            self.network.conv1 = nn.Conv2d(3, 64, 3, padding=1, bias=False)
+        self.network.maxpool = nn.Identity()
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        images = normalise(x[0].unflatten(1, (3, 32, 32)))
+        if self.training:
+            images = augment(images, 32, self.generator)
+        return self.network(images)[None]

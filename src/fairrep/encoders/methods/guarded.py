@@ -1,0 +1,27 @@
+"""Guarded picks its own penalty, on validation rows that it takes from the training rows."""
+
+import warnings
+from collections.abc import Iterator
+
+from fairrep.encoders.base import NothingToKeepError
+from fairrep.encoders.guarded import BudgetError, Guarded, UnconfirmedBudgetWarning
+from fairrep.encoders.sweep import Embedding, Grid, Splits, settings_of
+
+
+def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
+    for setting in settings_of(grid):
+        for number, split in splits.items():
+            train, status = split.train, "ok"
+            encoder = Guarded(**setting, random_state=split.seed)
+            try:
+                # The tables show the noise level beside every AUC.
+                with warnings.catch_warnings(action="ignore", category=UnconfirmedBudgetWarning):
+                    encoder.fit(train.x, train.y, sensitive_features=train.s)
+            except NothingToKeepError:
+                yield Embedding(number, setting, {}, "empty")
+                continue
+            except BudgetError as error:
+                encoder, status = error.closest, "over budget"
+            parts = {name: encoder.transform(rows.x) for name, rows in split.parts.items()}
+            notes = {"penalty_used": encoder.penalty_, "validation_auc": encoder.validation_auc_}
+            yield Embedding(number, setting, parts, status, notes)

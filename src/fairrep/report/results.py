@@ -1,0 +1,85 @@
+"""The studies' result files as one table, and its summary over seeds."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fairrep.evaluation.selection import FAILED
+from fairrep.files import PathLike
+
+Plan = Mapping[str, Sequence[str]]  # the methods of each study that an output is to show
+NOT_RUN = "not run"
+
+
+def read_points(paths: Iterable[PathLike]) -> pd.DataFrame:
+    """Join `STUDY/METHOD/points.csv` and `STUDY/noise.csv` files: a row per point and seed."""
+    files = [Path(path) for path in paths]
+    noise = {
+        file.parent.name: pd.read_csv(file)["null_auc"].item()
+        for file in files
+        if file.name == "noise.csv"
+    }
+    tables = [
+        pd.read_csv(file).assign(dataset=file.parts[-3], method=file.parts[-2])
+        for file in files
+        if file.name == "points.csv"
+    ]
+    if not tables:
+        columns = ["dataset", "method", "seed", "setting", "penalty", "status", "selected"]
+        return pd.DataFrame(columns=columns)
+    points = pd.concat(tables, ignore_index=True)
+    return points.assign(null_auc=points["dataset"].map(noise))
+
+
+def sound(points: pd.DataFrame) -> pd.DataFrame:
+    return points[~points["status"].isin(FAILED)]
+
+
+def summarise(runs: pd.DataFrame, metrics: Sequence[str]) -> list[dict[str, Any]]:
+    """Mean and spread of one point over its seeds. Failed runs are counted, not averaged."""
+    unusual = runs.loc[runs["status"] != "ok", "status"].value_counts()
+    status = "; ".join(f"{count} of {len(runs)} {name}" for name, count in unusual.items())
+    values = sound(runs).reindex(columns=list(metrics))
+    return [
+        {
+            "metric": metric,
+            "mean": column.mean(),
+            "sd": column.std(),
+            "seeds": column.count(),
+            "status": status or "ok",
+        }
+        for metric, column in values.items()
+    ]
+
+
+def selected_summary(points: pd.DataFrame, plan: Plan, metrics: Sequence[str]) -> pd.DataFrame:
+    """The long table of each planned method's selected point, with a status where there is none."""
+    records = []
+    for study, methods in plan.items():
+        for method in methods:
+            runs = points[(points["dataset"] == study) & (points["method"] == method)]
+            chosen = runs[runs["selected"].astype(bool)]
+            about = {
+                "dataset": study,
+                "method": method,
+                "penalty": " ".join(f"{value:g}" for value in chosen["penalty"].unique()),
+                "setting": " ".join(chosen["setting"].unique()),
+            }
+            if chosen.empty:
+                about["status"] = NOT_RUN if runs.empty else "every setting failed"
+            records += [record | about for record in summarise(chosen, metrics)]
+    return pd.DataFrame(records)
+
+
+def sweep_summary(points: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
+    """The long table of every point; `lam` is λ, or the method's own penalty."""
+    keys = ["dataset", "method", "setting", "lam"]
+    records = [
+        dict(zip(keys, key, strict=True)) | record
+        for key, runs in points.rename(columns={"penalty": "lam"}).groupby(keys, sort=False)
+        for record in summarise(runs, metrics)
+    ]
+    columns = ["dataset", "method", "lam", "metric", "mean", "sd", "seeds", "status", "setting"]
+    return pd.DataFrame(records, columns=columns)

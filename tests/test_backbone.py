@@ -1,0 +1,119 @@
+import dataclasses
+
+import numpy as np
+import pytest
+import torch
+from fake_files import write_cifar
+
+from fairrep.data.cifar import read_cifar
+from fairrep.devices import pick_device
+from fairrep.features import extract
+from fairrep.features.extract import extract_features, top1_accuracy
+from fairrep.features.images import normalise
+from fairrep.features.resnet import CifarResNet, load_weights, save_weights
+from fairrep.features.train import Recipe, train_backbone
+
+RECIPE = Recipe(epochs=4, blocks=1, batch_size=16, sizes=[16, 32], filter_rate=0.05, other_rate=0.1, seed=0)
+GPUS = [
+    pytest.param(name, marks=pytest.mark.skipif(not present, reason=f"no {name} device"))
+    for name, present in [("cuda", torch.cuda.is_available()), ("mps", torch.backends.mps.is_available())]
+]
+
+
+@pytest.fixture(scope="module")
+def images(tmp_path_factory):
+    return read_cifar(write_cifar(tmp_path_factory.mktemp("cifar") / "tiny.tar.gz"))
+
+
+@pytest.fixture(scope="module")
+def model(images, tmp_path_factory):
+    return train(images, tmp_path_factory.mktemp("checkpoints"))
+
+
+def train(images, folder, recipe=RECIPE, device="cpu", **options):
+    return train_backbone(images["train"], images["validation"], recipe, folder, device=device, **options)
+
+
+def same_weights(first, second):
+    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values()))
+
+
+def relative_error(found, expected):
+    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
+
+
+def test_the_split_does_not_depend_on_the_archives_order(images, tmp_path):
+    shuffled = read_cifar(write_cifar(tmp_path / "other.tar.gz", order_seed=1))
+    for name, part in images.items():
+        np.testing.assert_array_equal(part.pixels, shuffled[name].pixels)
+    assert list(np.bincount(images["validation"].fine)) == [4] * 4
+    seen = {image.tobytes() for image in images["train"].pixels}
+    assert len(seen) == 144
+    assert not seen & {image.tobytes() for image in images["validation"].pixels}
+
+
+def test_the_default_network_has_110_layers():
+    layers = [weight for weight in CifarResNet().parameters() if weight.shape[2:] == (3, 3)]
+    assert len(layers) + 1 == 110
+
+
+def test_training_learns(images, model):
+    test = images["test"]
+    assert top1_accuracy(model, extract_features(model, test.pixels), test.fine) > 0.9
+    fresh = CifarResNet(1)
+    assert top1_accuracy(fresh, extract_features(fresh, test.pixels), test.fine) < 0.6
+
+
+def test_an_interrupted_run_resumes_exactly(images, model, tmp_path):
+    def interrupt(message):
+        if message.startswith("epoch 2/"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(images, tmp_path, progress=interrupt)
+    messages = []
+    assert same_weights(train(images, tmp_path, progress=messages.append), model)
+    assert [message[:9] for message in messages] == ["epoch 3/4", "epoch 4/4"]
+    assert not same_weights(train(images, tmp_path, dataclasses.replace(RECIPE, seed=1)), model)
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 0.02)])
+def test_extraction_matches_the_plain_network(images, model, monkeypatch, dtype, tolerance):
+    monkeypatch.setattr(extract, "fast_dtype", lambda device: dtype)
+    pixels = images["train"].pixels
+    expected = model.features(normalise(torch.from_numpy(pixels))).detach().numpy()
+    found = extract_features(model, pixels, device="cpu")
+    assert found.shape == (144, 64)
+    assert relative_error(found, expected) < tolerance < relative_error(found[::-1], expected)
+
+
+def test_weights_survive_a_round_trip_and_other_files_are_refused(images, model, tmp_path):
+    save_weights(model, tmp_path / "weights")
+    features = [
+        extract_features(one, images["test"].pixels) for one in (load_weights(tmp_path / "weights"), model)
+    ]
+    assert relative_error(*features) < 0.02
+    torch.save(model.state_dict(), tmp_path / "pickled")
+    with pytest.raises(ValueError, match="safetensors"):
+        load_weights(tmp_path / "pickled")
+
+
+@pytest.mark.parametrize(
+    ("cuda", "mps", "expected"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
+)
+def test_device_order(monkeypatch, cuda, mps, expected):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    assert pick_device().type == expected
+    if not cuda:
+        with pytest.raises(ValueError, match="'cuda' is not on this machine"):
+            pick_device("cuda")
+
+
+@pytest.mark.parametrize("device", GPUS)
+def test_a_gpu_extracts_and_trains_like_the_cpu(images, model, tmp_path, device):
+    test = images["test"]
+    features = [extract_features(model, test.pixels, device=one) for one in (device, "cpu")]
+    assert relative_error(*features) < 0.03
+    trained = train(images, tmp_path, device=device)
+    assert top1_accuracy(trained, extract_features(trained, test.pixels), test.fine) > 0.9

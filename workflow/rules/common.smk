@@ -1,0 +1,176 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(workflow.basedir)
+# The rules run this checkout's code, whether or not the environment has fairrep installed.
+sys.path.insert(0, str(ROOT / "src"))
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(ROOT / "src"), os.environ.get("PYTHONPATH")])
+)
+
+from fairrep.config import read_config
+from fairrep.fingerprint import fingerprint
+
+
+def located(path):
+    """A configured file: in the working folder or, failing that, in the checkout."""
+    path = Path(path).expanduser()
+    return path if path.exists() or not (ROOT / path).exists() else ROOT / path
+
+
+try:
+    CONFIG = read_config(config)
+except ValueError as error:
+    raise WorkflowError(str(error)) from None
+
+STUDIES = CONFIG["studies"]
+SOURCES = yaml.safe_load(located(CONFIG["sources"]).read_text())
+ENVIRONMENT = str(ROOT / "envs/fairrep.yaml")
+MISSING = "MISSING.txt"
+YALEB = ["yaleb", "yaleb-ex", "yaleb-flipped", "yaleb-flipped-ex"]
+CIFAR_STUDIES = "|".join(name for name in STUDIES if STUDIES[name]["data"] == "cifar100") or "$^"
+
+
+def configured(outputs):
+    """Each output with those of its studies that the config has; one with none is left out."""
+    kept = {name: [one for one in studies if one in STUDIES] for name, studies in outputs.items()}
+    return {name: studies for name, studies in kept.items() if studies}
+
+
+TABLES = configured({"table1": ["adult", "german"], "table2": YALEB})
+FIGURES = configured(
+    {
+        "figure4": ["gaussians"],
+        "figure5a": ["gaussians"],
+        "bounds": ["gaussians", "adult", "german"],
+    }
+)
+
+
+wildcard_constraints:
+    source="[a-z0-9-]+",
+    study="[a-z0-9-]+",
+    method="[a-z0-9-]+",
+
+
+def code_of(script, *modules):
+    return fingerprint(ROOT / "workflow/scripts" / f"{script}.py", *modules)
+
+
+def study_value(key):
+    return lambda wildcards: STUDIES[wildcards.study][key]
+
+
+def seeds_of(study):
+    return CONFIG["seeds"][: STUDIES[study]["most_seeds"]]
+
+
+def source_of(study):
+    source = STUDIES[study]["data"].split("-")[0]
+    return source if source in SOURCES else None
+
+
+def sources_of(output):
+    return sorted({source_of(study) for study in (TABLES | FIGURES)[output]} - {None})
+
+
+def download_of(wildcards):
+    source = source_of(wildcards.study)
+    return f"data/downloads/{source}" if source else []
+
+
+def is_available(source):
+    """Whether the files could be had. Asking makes Snakemake wait for their download."""
+    if source is None:
+        return True
+    return not Path(checkpoints.download.get(source=source).output[0], MISSING).exists()
+
+
+def method_of(wildcards):
+    method = STUDIES[wildcards.study]["methods"][wildcards.method]
+    if not is_end_to_end(wildcards):
+        return method
+    changes = {key: value for key, value in CONFIG["end_to_end"].items() if key != "enabled"}
+    return method | changes | {"network": "resnet18", "device": CONFIG["device"]}
+
+
+def method_code(wildcards):
+    return code_of("fit_sweep", f"fairrep.encoders.methods.{method_of(wildcards)['encoder']}")
+
+
+def is_end_to_end(wildcards):
+    study = STUDIES[wildcards.study]
+    adversarial = study["methods"][wildcards.method]["encoder"] in ("ml_arl", "maxent_arl")
+    return CONFIG["end_to_end"]["enabled"] and study["data"] == "cifar100" and adversarial
+
+
+def dataset_of(wildcards):
+    name = "images" if is_end_to_end(wildcards) else "dataset"
+    return f"results/studies/{wildcards.study}/{name}.safetensors"
+
+
+def gpus_wanted():
+    """`auto` asks for a GPU where the driver's tools are installed."""
+    device = CONFIG["device"]
+    return int(device == "cuda" or (device == "auto" and bool(shutil.which("nvidia-smi"))))
+
+
+def backbone_weights():
+    weights = CONFIG["backbone"]["weights"]
+    return "results/backbone/resnet110.safetensors" if weights == "train" else located(weights)
+
+
+def plan_of(output):
+    """The studies and methods that an output shows, whether or not they could be run."""
+    only = {"bounds": ["linear-sarl", "kernel-sarl"]}.get(output)
+    return {
+        study: [method for method in STUDIES[study]["methods"] if not only or method in only]
+        for study in (TABLES | FIGURES)[output]
+    }
+
+
+def results_of(output):
+    """The result files that exist for an output, given the downloads that succeeded."""
+    files = []
+    for study, methods in plan_of(output).items():
+        if is_available(source_of(study)):
+            files += [f"results/studies/{study}/{method}/points.csv" for method in methods]
+            files.append(f"results/studies/{study}/noise.csv")
+    return files
+
+
+def files_of(output):
+    if output in TABLES:
+        return [f"results/tables/{output}.{suffix}" for suffix in ("csv", "md", "tex")]
+    return [f"results/figures/{output}.{suffix}" for suffix in ("pdf", "png", "csv")]
+
+
+def target_files(*outputs):
+    """The outputs' files, and their downloads, so that a missing one is tried again."""
+    if unknown := [name for name in outputs if name not in TABLES | FIGURES]:
+
+        def refuse(wildcards):
+            raise WorkflowError(f"The configuration has no study for {', '.join(unknown)}.")
+
+        return refuse
+    downloads = {f"data/downloads/{source}" for name in outputs for source in sources_of(name)}
+    return [*sorted(downloads), *(file for name in outputs for file in files_of(name))]
+
+
+def close_run():
+    """List what was made and what was not, and forget failed downloads for the next run."""
+    notes = {path.parent.name: path for path in Path("data/downloads").glob(f"*/{MISSING}")}
+    lines = ["", "Results:"]
+    for name in TABLES | FIGURES:
+        first = files_of(name)[0]
+        lacking = [source for source in sources_of(name) if source in notes]
+        state = "not made" if not Path(first).exists() else first
+        lines.append(f"  {name}: {state}" + (f"; not run on {', '.join(lacking)}" * bool(lacking)))
+    for source, note in sorted(notes.items()):
+        lines += ["", f"Missing data set {source}:", note.read_text()]
+        shutil.rmtree(note.parent)
+    print("\n".join(lines), file=sys.stderr)

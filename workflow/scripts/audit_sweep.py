@@ -1,0 +1,16 @@
+import pandas as pd
+
+from fairrep.data.splits import load_dataset
+from fairrep.encoders.sweep import load_embeddings
+from fairrep.evaluation.audit_protocol import audit_sweep
+from fairrep.files import write_csv
+from fairrep.logs import log_to
+
+log_to(snakemake.log[0])
+points = audit_sweep(
+    load_dataset(snakemake.input.dataset),
+    load_embeddings(snakemake.input.embeddings),
+    pd.read_csv(snakemake.input.selected),
+    snakemake.params.front_seeds,
+)
+write_csv(snakemake.output[0], points)
