@@ -12,18 +12,30 @@ include: "workflow/rules/features.smk"
 include: "workflow/rules/encoders.smk"
 include: "workflow/rules/probes.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/fairgan.smk"
+include: "workflow/rules/own.smk"
+
+
+# On a cluster these stay on the submitting machine, which has the network.
+localrules:
+    download,
+    select_setting,
+    make_table,
+    make_fairgan_tables,
+    write_report,
+    reference,
 
 
 rule all:
     default_target: True
     input:
-        target_files(*TABLES, *FIGURES),
+        rules.report.input,
 
 
 rule offline:
     """Everything that needs no download."""
     input:
-        target_files(*(name for name in TABLES | FIGURES if not sources_of(name))),
+        target_files(*(name for name in OUTPUTS if not sources_of(name))),
 
 
 onsuccess:

@@ -29,49 +29,135 @@ end_to_end:
 # A list holds the values to try. Validation rows choose among them, by one rule for all methods.
 methods:
   raw: { encoder: raw }
-  linear-sarl:
-    encoder: sarl
-    kernel: linear
-    lam: &lam [0, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 1]
-  kernel-sarl:
-    encoder: sarl
-    kernel: rbf
-    lam: *lam
+  leace: { encoder: leace }
+  ssgd: { encoder: ssgd, penalty: &lam [0, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 1], size: 1, learning_rate: 0.02 }
+  lfr: { encoder: lfr, penalty: [0, 0.3, 1, 2, 4], size: 5, learning_rate: 0.05 }
+  vae: { encoder: vae, penalty: [0, 2, 4, 8, 16], size: 8, target_weight: 100 }
+  vfae: { encoder: vfae, penalty: [0, 100, 300, 1000, 3000], size: 8, target_weight: 100, kl_weight: 3 }
+  ml-arl: { encoder: ml_arl, penalty: [0, 0.3, 0.5, 0.7, 0.85], size: 2 }
+  maxent-arl: { encoder: maxent_arl, penalty: [0, 0.5, 0.7, 0.85, 0.92], size: 2, adversary_steps: 2 }
+  linear-sarl: { encoder: sarl, kernel: linear, lam: *lam }
+  kernel-sarl: { encoder: sarl, kernel: rbf, lam: *lam }
+  guarded: { encoder: guarded, max_auc: 0.55 }
 
 # A study lists its methods, each with its changes to the settings above. `null` drops either.
 studies:
   gaussians:
     data: gaussians
     adversary_probe: logistic
+    front_seeds: 3
     methods:
       raw: {}
+      leace: {}
+      ssgd: {}
       linear-sarl: {}
-      # 256 landmarks span all 56 monomials, so this is the exact kernel.
+      # 256 landmarks span all 56 monomials, so this is as good as the exact kernel.
       kernel-sarl: { kernel: poly, degree: 5, n_landmarks: 256 }
+      guarded: {}
 
   adult:
     data: adult
     methods:
       raw: {}
+      leace: {}
+      lfr: {}
+      vae: {}
+      vfae: {}
+      ml-arl: {}
+      maxent-arl: {}
       linear-sarl: {}
-      kernel-sarl: {}
+      kernel-sarl: { n_landmarks: 1024 }
+      guarded: { max_auc: 0.53 }
 
   german:
     data: german
+    front_seeds: 0
     methods:
       raw: {}
+      leace: {}
+      lfr: { steps: 150, batch_size: 128 }
+      vae: &small { steps: 150, batch_size: 128, hidden: 32, learning_rate: 0.004 }
+      vfae: *small
+      ml-arl: &gentle { <<: *small, learning_rate: 0.001 }
+      maxent-arl: *gentle
       linear-sarl: {}
       kernel-sarl: {}
+      guarded: {}
 
-  yaleb-ex: &yaleb
-    data: yaleb-ex
-    adversary_probe: logistic # as in the authors' code
-    balanced: true # two thirds of the images share one lighting
-    front_seeds: 0
-    methods: &yaleb-methods
+  yaleb:
+    <<: &yaleb
+      adversary_probe: logistic # as in the authors' code
+      balanced: true # two thirds of the images share one lighting
+      front_seeds: 0
+    data: yaleb
+    methods:
+      <<: &yaleb-methods
+        raw: {}
+        leace: {}
+        linear-sarl: { lam: [0, 0.5, 1], ridge: [3, 10, 30, 100, 300] }
+        kernel-sarl: { lam: [0, 0.5, 1], gamma: [0.00003, 0.0001, 0.0003], ridge: [0.001, 0.01] }
+        guarded: {}
+      vfae: { <<: &linear { steps: 200, hidden: 0, size: 40, weight_decay: 10, learning_rate: 0.002 },
+        penalty: [0, 1000, 3000, 10000, 30000], target_weight: 2000, kl_weight: 1 }
+      ml-arl: &yaleb-arl { <<: *linear, penalty: [0, 0.02, 0.05, 0.1, 0.3], adversary_steps: 8 }
+      maxent-arl: *yaleb-arl
+  yaleb-ex: { <<: *yaleb, data: yaleb-ex, methods: *yaleb-methods }
+  yaleb-flipped: { <<: *yaleb, data: yaleb-flipped, methods: *yaleb-methods }
+  yaleb-flipped-ex: { <<: *yaleb, data: yaleb-flipped-ex, methods: *yaleb-methods }
+
+  cifar100:
+    data: cifar100
+    target_probe: mlp
+    most_seeds: 3
+    methods:
       raw: {}
-      linear-sarl: { lam: [0, 0.5, 1], ridge: [3, 10, 30, 100, 300] }
-      kernel-sarl: { lam: [0, 0.5, 1], gamma: [0.00003, 0.0001, 0.0003], ridge: [0.001, 0.01] }
-  yaleb: { <<: *yaleb, data: yaleb }
-  yaleb-flipped: { <<: *yaleb, data: yaleb-flipped }
-  yaleb-flipped-ex: { <<: *yaleb, data: yaleb-flipped-ex }
+      leace: {}
+      # Coarse labels follow from fine ones, so nothing is left beyond λ = 5/6.
+      ssgd: { penalty: [0, 0.4, 0.6, 0.75, 0.83], size: 19 }
+      ml-arl: &cifar-arl { penalty: [0, 0.2, 0.4, 0.5, 0.6], size: 19 }
+      maxent-arl: *cifar-arl
+      linear-sarl: { lam: &nested [0, 0.4, 0.6, 0.7, 0.77, 0.8, 0.815, 0.825] }
+      kernel-sarl: { kernel: poly, degree: 5, lam: *nested }
+      guarded: {}
+
+# The second paper. It does not identify its data: these are stand-ins. `null` drops it all.
+fairgan:
+  gan: # on Adult
+    label: income
+    protected: sex
+    deltas: [3, 6, 12]
+    limits: { label_parity_gap: 0.03 } # on validation rows; the most useful run within them wins
+    steps: 1000
+    reprogramming_steps: 200
+    rate: 0.003
+    moments: 1 # 0: the discriminators alone, as in the papers
+  source: { data: candidates, label: gender, without: [target], steps: 3000 }
+  reprogramming:
+    gammas: [0.1, 0.5, 2, 10, 100]
+    rates: [0.001, 0.005]
+    fair_gamma: 20
+    fair_rate: 0.003
+    deltas: [10, 16, 26]
+    steps: { classifier-only: 300, realism: 900, fair: 700 }
+    direct_steps: [300, 1000]
+    moments: 3
+    limits:
+      realism: { worst_column_distance: 0.08 }
+      fair: { worst_column_distance: 0.12, attacker_auc: 0.54 }
+  # The first protected column is reported; the others are swept. `carriers` maps each target
+  # column to the source column that carries it; `same` maps every shared name to itself.
+  scenarios:
+    sdst: &same { data: candidates, label: gender, without: [target], carriers: same,
+      protected: [relevent_experience, enrolled_university] }
+    sddt: { <<: *same, label: target, without: [gender] }
+    ddst: &different
+      data: compas
+      label: sex
+      without: [two_year_recid]
+      protected: [race, c_charge_degree]
+      carriers:
+        age: city_development_index
+        priors_count: training_hours
+        juvenile_count: experience
+        c_charge_degree: enrolled_university
+    dddt: { <<: *different, label: two_year_recid, without: [sex] }

@@ -23,7 +23,10 @@ def plain(model: CifarResNet, pixels: np.ndarray) -> np.ndarray:
 
 def extraction() -> None:
     """To stand in for a CPU without bf16, set ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2."""
-    model, pixels = load_weights(WEIGHTS), read_cifar_folder(folder_of("cifar100"))["test"].pixels[:2048]
+    model, pixels = (
+        load_weights(WEIGHTS),
+        read_cifar_folder(folder_of("cifar100"))["test"].pixels[:2048],
+    )
     theirs, expected = timed(lambda: plain(model, pixels), repeats=3)
     ours, found = timed(lambda: extract_features(model, pixels, device="cpu"), repeats=3)
     check = f"relative error {np.linalg.norm(found - expected) / np.linalg.norm(expected):.1e}"

@@ -16,7 +16,9 @@ from fairrep.evaluation.probes import Task, run_probes
 def probes() -> None:
     train, test = adult(folder_of("adult"), [0])[1].parts.values()
     path = SARL().fit(train.x, train.y, sensitive_features=train.s)
-    sweep = [[path.at(lam).transform(rows.x) for rows in (train, test)] for lam in np.linspace(0, 1, 9)]
+    sweep = [
+        [path.at(lam).transform(rows.x) for rows in (train, test)] for lam in np.linspace(0, 1, 9)
+    ]
     for name, pairs in [("9 embeddings", sweep), ("the raw features", [[train.x, test.x]])]:
         tasks = [Task(seen, Attribute("s", train.s, 2), [unseen], 0) for seen, unseen in pairs]
         ours, outputs = timed(lambda tasks=tasks: run_probes("mlp", tasks))

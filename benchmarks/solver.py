@@ -80,7 +80,11 @@ def _landmark_fit() -> tuple[float, float, np.ndarray]:
     options = {"lam": 0, "kernel": "rbf", "gamma": 1 / 64, "ridge": 1.0, "n_landmarks": 4096}
     seconds, encoder = timed(lambda: fit(rows, **options))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return seconds, peak / (1e9 if sys.platform == "darwin" else 1e6), encoder.transform(rows.x[:2000])
+    return (
+        seconds,
+        peak / (1e9 if sys.platform == "darwin" else 1e6),
+        encoder.transform(rows.x[:2000]),
+    )
 
 
 def landmarks() -> None:

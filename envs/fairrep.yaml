@@ -5,9 +5,12 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - huggingface_hub>=0.26
   - matplotlib-base>=3.9
   - numpy>=2.0
+  - openpyxl>=3.1
   - pandas>=2.2
+  - pillow>=10
   - pip>=24
   - pyarrow>=17
   - pydantic>=2.8
@@ -20,6 +23,7 @@ dependencies:
   - scipy>=1.14
   - seaborn-base>=0.13
   - torchvision>=0.22
+  - typer>=0.15
   - pip:
       - concept-erasure>=0.2.4
       - snakemake>=9.27,<10

@@ -1,4 +1,4 @@
-"""Theorem 3 and Lemma 4 as the paper writes them, with n×n matrices. Shares no code with fairrep."""
+"""Theorem 3 and Lemma 4 as the paper writes them, with n×n matrices. Independent of fairrep."""
 
 import numpy as np
 from scipy.linalg import null_space, orth

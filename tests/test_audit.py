@@ -39,7 +39,10 @@ def test_finds_nothing_in_independent_data_but_a_quantity_that_leaks():
 @pytest.mark.parametrize("flipped", [False, True])
 def test_yale_layout_reads_as_chance_only_with_grouped_folds(flipped):
     random = np.random.default_rng(0)
-    identity, lighting = Attribute("", np.arange(190) // 5, 38), Attribute("", np.arange(190) % 5, 5)
+    identity, lighting = (
+        Attribute("", np.arange(190) // 5, 38),
+        Attribute("", np.arange(190) % 5, 5),
+    )
     y, s = (lighting, identity) if flipped else (identity, lighting)
     z = np.eye(y.classes)[y.values] + 0.05 * random.standard_normal((190, y.classes))
     planted = np.column_stack([z, np.eye(s.classes)[s.values]])
@@ -61,7 +64,8 @@ def test_the_null_is_exceeded_rarely_and_matches_its_formula():
 
 
 @pytest.mark.parametrize(
-    ("rows", "s", "message"), [(10, np.arange(10) % 2, "minimum of 30"), (40, [1] + [0] * 39, "two classes")]
+    ("rows", "s", "message"),
+    [(10, np.arange(10) % 2, "minimum of 30"), (40, [1] + [0] * 39, "two classes")],
 )
 def test_refuses_what_cannot_be_audited(rows, s, message):
     with pytest.raises(ValueError, match=message):
@@ -74,7 +78,9 @@ def test_metrics_agree_with_scikit_learn(seed, classes):
     labels = np.r_[np.arange(classes), random.integers(classes, size=50)]
     scores = random.integers(1, 4, (len(labels), classes)) * 1.0  # with ties
     scores /= scores.sum(1, keepdims=True)
-    expected = reference.roc_auc_score(labels, scores if classes > 2 else scores[:, 1], multi_class="ovr")
+    expected = reference.roc_auc_score(
+        labels, scores if classes > 2 else scores[:, 1], multi_class="ovr"
+    )
     assert metrics.macro_auc(labels, scores) == pytest.approx(expected)
     predicted = scores.argmax(1)
     expected = reference.balanced_accuracy_score(labels, predicted)

@@ -4,19 +4,28 @@ import numpy as np
 import pytest
 import torch
 from fake_files import write_cifar
+from PIL import Image
+from safetensors.torch import save_file
+from torchvision.models import resnet18, resnet50
 
 from fairrep.data.cifar import read_cifar
 from fairrep.devices import pick_device
 from fairrep.features import extract
 from fairrep.features.extract import extract_features, top1_accuracy
+from fairrep.features.folder import folder_features
 from fairrep.features.images import normalise
 from fairrep.features.resnet import CifarResNet, load_weights, save_weights
 from fairrep.features.train import Recipe, train_backbone
 
-RECIPE = Recipe(epochs=4, blocks=1, batch_size=16, sizes=[16, 32], filter_rate=0.05, other_rate=0.1, seed=0)
+RECIPE = Recipe(
+    epochs=4, blocks=1, batch_size=16, sizes=[16, 32], filter_rate=0.05, other_rate=0.1, seed=0
+)
 GPUS = [
     pytest.param(name, marks=pytest.mark.skipif(not present, reason=f"no {name} device"))
-    for name, present in [("cuda", torch.cuda.is_available()), ("mps", torch.backends.mps.is_available())]
+    for name, present in [
+        ("cuda", torch.cuda.is_available()),
+        ("mps", torch.backends.mps.is_available()),
+    ]
 ]
 
 
@@ -31,7 +40,9 @@ def model(images, tmp_path_factory):
 
 
 def train(images, folder, recipe=RECIPE, device="cpu", **options):
-    return train_backbone(images["train"], images["validation"], recipe, folder, device=device, **options)
+    return train_backbone(
+        images["train"], images["validation"], recipe, folder, device=device, **options
+    )
 
 
 def same_weights(first, second):
@@ -90,7 +101,8 @@ def test_extraction_matches_the_plain_network(images, model, monkeypatch, dtype,
 def test_weights_survive_a_round_trip_and_other_files_are_refused(images, model, tmp_path):
     save_weights(model, tmp_path / "weights")
     features = [
-        extract_features(one, images["test"].pixels) for one in (load_weights(tmp_path / "weights"), model)
+        extract_features(one, images["test"].pixels)
+        for one in (load_weights(tmp_path / "weights"), model)
     ]
     assert relative_error(*features) < 0.02
     torch.save(model.state_dict(), tmp_path / "pickled")
@@ -117,3 +129,22 @@ def test_a_gpu_extracts_and_trains_like_the_cpu(images, model, tmp_path, device)
     assert relative_error(*features) < 0.03
     trained = train(images, tmp_path, device=device)
     assert top1_accuracy(trained, extract_features(trained, test.pixels), test.fine) > 0.9
+
+
+@pytest.mark.parametrize("build", [resnet18, resnet50])
+def test_a_folder_goes_through_a_torchvision_resnet(tmp_path, monkeypatch, build):
+    monkeypatch.setattr(extract, "fast_dtype", lambda device: torch.float32)
+    network = build().eval()
+    save_file(network.state_dict(), tmp_path / "weights.safetensors")
+    pixels = np.random.default_rng(0).integers(256, size=(224, 224, 3), dtype=np.uint8)
+    Image.fromarray(pixels).save(tmp_path / "a.png")
+    Image.new("L", (50, 90)).save(tmp_path / "b.jpg")
+    network.fc = torch.nn.Identity()
+    scaled = (pixels / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+    expected = network(torch.tensor(scaled).float().permute(2, 0, 1)[None]).detach().numpy()[0]
+    found = folder_features(
+        tmp_path, ["b.jpg", "a.png"], tmp_path / "weights.safetensors", device="cpu"
+    )
+    assert relative_error(found[1], expected) < 1e-4 < relative_error(found[0], expected)
+    with pytest.raises(FileNotFoundError, match="c.png"):
+        folder_features(tmp_path, ["a.png", "c.png"], tmp_path / "weights.safetensors")

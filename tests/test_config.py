@@ -40,7 +40,9 @@ def test_a_mistake_is_named(place, value, message):
 
 
 def test_a_study_changes_or_drops_a_method_for_itself_alone():
-    studies = changed("studies.adult.methods", {"linear-sarl": {"lam": 0.3}, "raw": None})["studies"]
+    studies = changed("studies.adult.methods", {"linear-sarl": {"lam": 0.3}, "raw": None})[
+        "studies"
+    ]
     assert studies["adult"]["methods"] == {
         "linear-sarl": {"encoder": "sarl", "lam": [0.3], "kernel": ["linear"]}
     }
@@ -49,7 +51,9 @@ def test_a_study_changes_or_drops_a_method_for_itself_alone():
 
 
 def test_the_fingerprint_follows_code_but_not_comments(tmp_path, monkeypatch):
-    monkeypatch.setattr(fingerprint, "PACKAGE", shutil.copytree(fingerprint.PACKAGE, tmp_path / "p"))
+    monkeypatch.setattr(
+        fingerprint, "PACKAGE", shutil.copytree(fingerprint.PACKAGE, tmp_path / "p")
+    )
 
     def after_appending(file, text):
         with (tmp_path / "p" / file).open("a") as source:

@@ -62,7 +62,9 @@ def test_says_so_when_the_budget_cannot_be_met():
 def test_few_rows_cannot_confirm_a_budget_and_a_seed_repeats():
     x, y, s = draw(0, 300)
     with pytest.warns(UnconfirmedBudgetWarning, match="75 validation rows"):
-        first, second = (Guarded().fit_transform(x[:, 1:], y, sensitive_features=s) for _ in range(2))
+        first, second = (
+            Guarded().fit_transform(x[:, 1:], y, sensitive_features=s) for _ in range(2)
+        )
     np.testing.assert_array_equal(first, second)
     with pytest.raises(ValueError, match="needs 120 rows"):
         Guarded().fit(x[:100], y[:100], sensitive_features=s[:100])

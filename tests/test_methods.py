@@ -37,9 +37,9 @@ def auc(embedding, name):
         {"encoder": "ssgd", "penalty": [0, 0.8], "size": 1},
         {"encoder": "lfr", "penalty": [0, 3], "size": 4, "learning_rate": 0.05},
         {"encoder": "vae", "penalty": [0, 4], "size": 2, "target_weight": 5},
-        {"encoder": "vfae", "penalty": [0, 100], "size": 2, "kl_weight": 0.05},
-        {"encoder": "ml_arl", "penalty": [0, 0.7], "size": 2},
-        {"encoder": "maxent_arl", "penalty": [0, 0.8], "size": 2},
+        {"encoder": "vfae", "penalty": [0, 300], "size": 2, "kl_weight": 0.05, "target_weight": 10},
+        {"encoder": "ml_arl", "penalty": [0, 0.7], "size": 1, "adversary_steps": 2},
+        {"encoder": "maxent_arl", "penalty": [0, 0.8], "size": 1, "adversary_steps": 2},
     ],
     ids=lambda method: method["encoder"],
 )
@@ -71,19 +71,28 @@ def test_ssgd_approaches_sarls_optimum_and_never_passes_it():
 def test_a_run_depends_on_its_seed_and_not_on_its_companions():
     method = {"encoder": "vfae", "steps": 20}
     (alone,) = run_sweep([SPLIT], method | {"penalty": 1})
-    _, other_seed, _, beside = run_sweep([Split(1, SPLIT.parts), SPLIT], method | {"penalty": [0, 1]})
+    _, other_seed, _, beside = run_sweep(
+        [Split(1, SPLIT.parts), SPLIT], method | {"penalty": [0, 1]}
+    )
     np.testing.assert_allclose(alone.parts["test"], beside.parts["test"], atol=1e-3)
     assert not np.allclose(alone.parts["test"], other_seed.parts["test"], atol=0.1)
 
 
 def test_a_diverged_run_is_marked():
-    (embedding,) = run_sweep([SPLIT], {"encoder": "vae", "penalty": 1, "steps": 9, "learning_rate": 1e30})
+    (embedding,) = run_sweep(
+        [SPLIT], {"encoder": "vae", "penalty": 1, "steps": 9, "learning_rate": 1e30}
+    )
     assert (embedding.status, embedding.parts) == ("diverged", {})
 
 
 @pytest.mark.parametrize(
     "device",
-    ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))],
+    [
+        "cpu",
+        pytest.param(
+            "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+        ),
+    ],
 )
 def test_a_resnet18_learns_from_images_end_to_end(tmp_path, device):
     images = read_cifar(write_cifar(tmp_path / "tiny.tar.gz"))["test"]

@@ -1,65 +1,10 @@
-"""The real workflow, on small made-up files and a small configuration."""
-
-import hashlib
-import os
-import socket
-import subprocess
-import sys
-from pathlib import Path
-
+import numpy as np
 import pandas as pd
-import pytest
-import yaml
-from fake_files import write_cifar, write_german
+import torch
+from PIL import Image
+from scratch_workflow import set_up, snakemake, study
 
-ROOT = Path(__file__).parents[1]
-
-
-@pytest.fixture
-def closed_url():
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{closed.getsockname()[1]}/"
-
-
-def set_up(folder, url, studies, **changes):
-    """A working folder whose files lie in `shelf`, which is not a mirror."""
-    (folder / "shelf").mkdir()
-    write_german(folder / "shelf")
-    write_cifar(folder / "shelf/cifar-100-binary.tar.gz")
-    sources = {
-        source: [{"name": name, "sha256": [digest(folder / "shelf" / name)], "urls": [url]}]
-        for source, name in [("german", "german.data"), ("cifar100", "cifar-100-binary.tar.gz")]
-    }
-    (folder / "sources.yaml").write_text(yaml.safe_dump(sources))
-    config = yaml.safe_load((ROOT / "config.yaml").read_text())
-    config |= {"seeds": [0, 1], "mirrors": ["mirror"], "sources": "sources.yaml", "device": "cpu"}
-    config["backbone"]["recipe"] |= {"epochs": 2, "blocks": 1, "batch_size": 16}
-    config["backbone"]["weights"] = "train"
-    config["fairgan"] = None
-    (folder / "config.yaml").write_text(yaml.safe_dump(config | {"studies": studies} | changes))
-
-
-def digest(path):
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def snakemake(folder, *arguments, succeeds=True):
-    command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "1"]
-    run = subprocess.run(
-        [*command, *arguments],
-        cwd=folder,
-        capture_output=True,
-        text=True,
-        env=os.environ | {"no_proxy": "127.0.0.1"},
-    )
-    assert (run.returncode == 0) == succeeds, run.stdout + run.stderr
-    return run.stdout + run.stderr
-
-
-def study(data, **methods):
-    methods = {name.replace("_", "-"): changes for name, changes in methods.items()}
-    return {"data": data, "front_seeds": 0, "methods": methods}
+from fairrep.features.resnet import CifarResNet, save_weights
 
 
 def test_a_missing_file_leaves_a_gap_that_the_next_run_fills(tmp_path, closed_url):
@@ -73,17 +18,22 @@ def test_a_missing_file_leaves_a_gap_that_the_next_run_fills(tmp_path, closed_ur
     assert "figure5a: results/figures/figure5a.pdf\n" in output
     assert closed_url in output
     assert "put it in mirror" in output
+    page = (tmp_path / "results/report.html").read_text()
+    assert "german.data could not be had" in page
     table = tmp_path / "results/tables/table1.csv"
     assert set(pd.read_csv(table)["status"]) == {"not run"}
     front = pd.read_csv(tmp_path / "results/figures/figure5a.csv").set_index(["metric", "lam"])
-    assert front["mean"]["adversary_accuracy", 0] > 0.65 > front["mean"]["adversary_accuracy", 1]
+    assert front["mean"]["adversary_accuracy", 0] > 0.56 > front["mean"]["adversary_accuracy", 1]
 
     (tmp_path / "shelf").rename(tmp_path / "mirror")
     assert "not run" not in snakemake(tmp_path)
     target = pd.read_csv(table).set_index("metric").loc["target_accuracy"]
     assert (target["status"], target["seeds"], target["published"]) == ("ok", 2, 0.763)
     assert target["mean"] > 0.7
+    assert "could not be had" not in (tmp_path / "results/report.html").read_text()
     assert "Nothing to be done" in snakemake(tmp_path)
+    snakemake(tmp_path, "--report", "snakemake.html")
+    assert "figure5a.png" in (tmp_path / "snakemake.html").read_text()
     assert "Nothing to be done" in snakemake(tmp_path, "offline")
 
 
@@ -116,3 +66,30 @@ def test_from_an_image_archive_to_figure_5b(tmp_path, closed_url):
     assert "resnet18" in target["setting"]["ml-arl", 0.1]
     accuracy = pd.read_csv(tmp_path / "results/backbone/accuracy.csv")
     assert list(accuracy["part"]) == ["train", "validation", "test"]
+
+
+def test_a_study_of_a_folder_of_images(tmp_path, closed_url):
+    random, rows = np.random.default_rng(0), []
+    (tmp_path / "photos").mkdir()
+    for number, (bright, red, tall) in enumerate(random.integers(2, size=(150, 3))):
+        colour = 60 + 100 * bright + np.array([50 * red, 0, 0]) + random.integers(30, size=3)
+        Image.new("RGB", (20, 20 + 9 * tall), tuple(colour)).save(tmp_path / f"photos/{number}.png")
+        rows.append([f"{number}.png", ["dark", "bright"][bright], red, tall])
+    pd.DataFrame(rows, columns=["File", "=light", "red", "tall"]).to_csv(
+        tmp_path / "t.csv", sep=";"
+    )
+    torch.manual_seed(0)
+    save_weights(CifarResNet(1), tmp_path / "net.safetensors")
+    entry = {
+        "file": "t.csv",
+        "target": "=light",
+        "sensitive": ["red", "tall"],
+        "images": {"folder": "photos", "column": "file", "backbone": "net.safetensors"},
+        "methods": ["raw"],
+    }
+    set_up(tmp_path, closed_url, {"mine": entry}, seeds=[0])
+    snakemake(tmp_path, "mine")
+    table = pd.read_csv(tmp_path / "results/tables/mine.csv").set_index("metric")["mean"]
+    assert table["target_accuracy"] > 0.95
+    assert table["attacker_auc"] > 0.65
+    assert (tmp_path / "results/figures/mine.png").exists()

@@ -69,7 +69,9 @@ def test_at_equals_a_refit_and_leaves_the_original():
 
 
 def test_units_constants_copies_and_label_spelling_change_nothing():
-    awkward = np.column_stack([X * [1e-8, 1e8, 1, 1, 1, 1] + [0, 0, 1e6, 0, 0, 0], X[:, 3], [0.1] * 600])
+    awkward = np.column_stack(
+        [X * [1e-8, 1e8, 1, 1, 1, 1] + [0, 0, 1e6, 0, 0, 0], X[:, 3], [0.1] * 600]
+    )
     z = embed(awkward, np.array(["no", "yes"])[Y], pd.Categorical(S + 1.0), ridge=0)
     np.testing.assert_allclose(z, embed(ridge=0), atol=1e-6)
 

@@ -37,7 +37,10 @@ def test_balanced_studies_compare_balanced_accuracy():
 
 
 def test_validation_rows_choose_and_test_rows_do_not():
-    first_wins, second_wins = [(0, 0.9, 0.7, 0.5), (1, 0.5, 0.9, 0.9)], [(0, 0.5, 0.9, 0.9), (1, 0.9, 0.7, 0.5)]
+    first_wins, second_wins = (
+        [(0, 0.9, 0.7, 0.5), (1, 0.5, 0.9, 0.9)],
+        [(0, 0.5, 0.9, 0.9), (1, 0.9, 0.7, 0.5)],
+    )
     table = pd.concat(
         [
             scores(*first_wins),

@@ -14,12 +14,21 @@ def test_a_table_shows_selected_points_beside_published_values(tmp_path):
         }
     ).assign(dataset="adult", method="lfr", setting="{}", penalty=0.5)
     published = pd.DataFrame(
-        [["adult", "lfr", "target_accuracy", 0.5]], columns=["dataset", "method", "metric", "published"]
+        [["adult", "lfr", "target_accuracy", 0.5]],
+        columns=["dataset", "method", "metric", "published"],
     )
     paths = [tmp_path / name for name in ("t.csv", "t.md", "t.tex")]
     write_table("table1", points, {"adult": ["lfr"], "german": ["lfr"]}, published, paths)
     row = pd.read_csv(paths[0]).iloc[0]
-    assert list(row.index[:7]) == ["dataset", "method", "metric", "mean", "sd", "seeds", "published"]
+    assert list(row.index[:7]) == [
+        "dataset",
+        "method",
+        "metric",
+        "mean",
+        "sd",
+        "seeds",
+        "published",
+    ]
     assert list(row.iloc[3:7]) == pytest.approx([0.82, 0.02 * 2**0.5, 2, 0.5])
     *_, adult, german = paths[1].read_text().splitlines()
     assert "| 82.0 ± 2.8 (50.0) |" in adult

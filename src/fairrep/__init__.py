@@ -7,14 +7,16 @@ if TYPE_CHECKING:
     from fairrep.encoders.guarded import Guarded
     from fairrep.encoders.sarl.estimator import SARL
     from fairrep.evaluation.audit import audit
+    from fairrep.saving import load
 
-__all__ = ["SARL", "Guarded", "audit"]
+__all__ = ["SARL", "Guarded", "audit", "load"]
 
 # Resolved on first use: importing torch and scikit-learn takes seconds.
 _HOMES = {
     "SARL": "fairrep.encoders.sarl.estimator",
     "Guarded": "fairrep.encoders.guarded",
     "audit": "fairrep.evaluation.audit",
+    "load": "fairrep.saving",
 }
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 MAX_CLASSES = 1000
 MAX_FLOAT_CLASSES = 20
+MAX_LABEL_VALUES = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,28 @@ def read_attributes(given: Any, role: str, rows: int) -> list[Attribute]:
     table = pd.DataFrame(given if isinstance(given, pd.Series | pd.DataFrame) else _array(given))
     if len(table) != rows or not table.shape[1]:
         raise ValueError(f"{role} has shape {table.shape}, but there are {rows} rows of features")
-    unnamed = list(table.columns) == [0]
+    numbered = "{role}" if table.shape[1] == 1 else "{role} {name}"
     return [
-        _attribute(column, role if unnamed else f"{role} {name!r}")
+        _attribute(column, name if isinstance(name, str) else numbered.format(role=role, name=name))
         for name, column in table.items()
     ]
 
 
 def _array(given: Any) -> np.ndarray:
     # Through objects, so that a list of labels and None, or of mixed columns, is not made text.
-    return np.array(given, dtype=object) if isinstance(given, list | tuple) else np.asarray(given)
+    if isinstance(given, list | tuple):
+        return np.array(given, dtype=object)
+    return np.asarray(from_torch(given))
+
+
+def from_torch(given: Any) -> Any:
+    """A tensor as an array, whatever its device, precision or gradient; all else as it is."""
+    if not hasattr(given, "detach"):
+        return given
+    tensor = given.detach().cpu()
+    return (
+        tensor.float() if tensor.is_floating_point() and tensor.itemsize < 4 else tensor
+    ).numpy()
 
 
 def _attribute(column: pd.Series, name: str) -> Attribute:
@@ -66,7 +79,13 @@ def _attribute(column: pd.Series, name: str) -> Attribute:
 
 def centred_matrix(attributes: Sequence[Attribute]) -> np.ndarray:
     """The attributes side by side, classes as one-hot columns, each column of mean zero."""
-    matrix = np.zeros((len(attributes[0].values), matrix_width(attributes)))
+    rows, width = len(attributes[0].values), matrix_width(attributes)
+    if rows * width > MAX_LABEL_VALUES:
+        raise ValueError(
+            f"{rows:,} rows of {width:,} classes are beyond the limit of {MAX_LABEL_VALUES:,} "
+            "rows × classes; fit on a sample, or merge rare classes"
+        )
+    matrix = np.zeros((rows, width))
     start = 0
     for attribute in attributes:
         if attribute.classes:

@@ -4,12 +4,34 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
 
 from fairrep.messages import unknown
 
 T = TypeVar("T")
 METHODS_FOLDER = Path(__file__).parent / "encoders" / "methods"
+TARGETS = {
+    *(
+        "all",
+        "offline",
+        "download",
+        "report",
+        "reference",
+        "table1",
+        "table2",
+        "ssgd-gap",
+        "penalties",
+    ),
+    *("figure4", "figure5a", "figure5b", "bounds", "fronts", "fairgan", "fairgan-sweeps"),
+}
 
 
 def _listed(value: Any, validate: Any) -> Any:
@@ -26,6 +48,16 @@ Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]*$")]
 Device = Literal["auto", "cpu", "cuda", "mps"]
+PublicData = Literal[
+    "gaussians",
+    "adult",
+    "german",
+    "yaleb",
+    "yaleb-ex",
+    "yaleb-flipped",
+    "yaleb-flipped-ex",
+    "cifar100",
+]
 Probe = Literal["logistic", "mlp"]
 
 
@@ -94,23 +126,39 @@ SCHEMAS: dict[str, type[Method]] = {
 }
 
 
+class Images(Section):
+    folder: str
+    column: str
+    backbone: str = "resnet110"
+
+
+def _as_mapping(methods: Any) -> Any:
+    return {str(name): {} for name in methods} if isinstance(methods, list) else methods
+
+
 class Study(Section):
-    data: Literal[
-        "gaussians",
-        "adult",
-        "german",
-        "yaleb",
-        "yaleb-ex",
-        "yaleb-flipped",
-        "yaleb-flipped-ex",
-        "cifar100",
-    ]
+    data: PublicData | None = None
+    file: str | None = None
+    target: str | None = None
+    sensitive: Values[str] | None = None
+    drop: list[str] = []
+    categorical: list[str] = []
+    images: Images | None = None
     target_probe: Probe = "logistic"
     adversary_probe: Probe = "mlp"
     balanced: bool = False
     most_seeds: Count | None = None
     front_seeds: Natural = 1
-    methods: dict[Name, dict[str, Any] | None]
+    methods: Annotated[dict[Name, dict[str, Any] | None], BeforeValidator(_as_mapping)]
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        own = [self.file, self.target, self.sensitive]
+        if not (all(own) if self.data is None else not any([*own, self.images, self.drop])):
+            raise ValueError("a study needs either `data`, or `file`, `target` and `sensitive`")
+        if all(changes is None for changes in self.methods.values()):
+            raise ValueError("a study needs at least one method")
+        return self
 
 
 class Recipe(Section):
@@ -137,6 +185,58 @@ class EndToEnd(Section):
     size: Count
 
 
+class Gan(Section):
+    label: str
+    protected: str
+    deltas: Values[Positive]
+    limits: dict[Literal["label_parity_gap", "attacker_auc", "worst_column_distance"], Share]
+    steps: Count
+    reprogramming_steps: Count
+    rate: Positive
+    moments: Weight
+
+
+class LabelledTable(Section):
+    data: Literal["candidates", "compas", "adult"]
+    label: str
+    without: list[str]
+
+
+class SourceTable(LabelledTable):
+    steps: Count
+
+
+class Scenario(LabelledTable):
+    protected: Values[str]
+    carriers: dict[str, str] | Literal["same"]
+
+
+class Limits(Section):
+    realism: dict[Literal["worst_column_distance", "input_distance"], Share]
+    fair: dict[Literal["worst_column_distance", "input_distance", "attacker_auc"], Share]
+
+
+class Reprogramming(Section):
+    gammas: Values[Positive]
+    rates: Values[Positive]
+    fair_gamma: Positive
+    fair_rate: Positive
+    deltas: Values[Positive]
+    steps: Annotated[
+        dict[Literal["classifier-only", "realism", "fair"], Count], Field(min_length=3)
+    ]
+    direct_steps: Values[Count]
+    moments: Weight
+    limits: Limits
+
+
+class FairGan(Section):
+    gan: Gan | None
+    source: SourceTable
+    reprogramming: Reprogramming
+    scenarios: dict[Name, Scenario | None]
+
+
 class Config(Section):
     seeds: Values[Natural]
     strict: bool
@@ -147,6 +247,7 @@ class Config(Section):
     end_to_end: EndToEnd
     methods: dict[Name, dict[str, Any]]
     studies: dict[Name, Study | None]
+    fairgan: FairGan | None
 
     @model_validator(mode="after")
     def _resolve_methods(self) -> Self:
@@ -156,6 +257,8 @@ class Config(Section):
             _method(settings, f"methods.{name}")
         for study_name, study in self.studies.items():
             assert study is not None
+            if study.file and study_name in TARGETS:
+                raise ValueError(f"studies.{study_name}: a built-in output has this name")
             place = f"studies.{study_name}.methods"
             for name in study.methods.keys() - self.methods.keys():
                 raise ValueError(f"{place}: {unknown('method', name, self.methods)}")

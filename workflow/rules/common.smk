@@ -32,7 +32,11 @@ SOURCES = yaml.safe_load(located(CONFIG["sources"]).read_text())
 ENVIRONMENT = str(ROOT / "envs/fairrep.yaml")
 MISSING = "MISSING.txt"
 YALEB = ["yaleb", "yaleb-ex", "yaleb-flipped", "yaleb-flipped-ex"]
-CIFAR_STUDIES = "|".join(name for name in STUDIES if STUDIES[name]["data"] == "cifar100") or "$^"
+
+
+def any_study(condition):
+    """A wildcard constraint."""
+    return "|".join(name for name, study in STUDIES.items() if condition(study)) or "$^"
 
 
 def configured(outputs):
@@ -41,20 +45,38 @@ def configured(outputs):
     return {name: studies for name, studies in kept.items() if studies}
 
 
-TABLES = configured({"table1": ["adult", "german"], "table2": YALEB})
-FIGURES = configured(
+OWN_STUDIES = {name: [name] for name, study in STUDIES.items() if study["file"]}
+TABLES = OWN_STUDIES | configured(
+    {
+        "table1": ["adult", "german"],
+        "table2": YALEB,
+        "ssgd-gap": ["gaussians", "cifar100"],
+        "penalties": ["adult", "german", "yaleb"],
+    }
+)
+FIGURES = OWN_STUDIES | configured(
     {
         "figure4": ["gaussians"],
         "figure5a": ["gaussians"],
+        "figure5b": ["cifar100"],
         "bounds": ["gaussians", "adult", "german"],
+        "fronts": [name for name in STUDIES if name not in OWN_STUDIES],
     }
 )
+
+FAIRGAN = CONFIG["fairgan"] or {}
+SCENARIOS = {name: entry for name, entry in FAIRGAN.get("scenarios", {}).items() if entry}
+FAIRGAN_SOURCES = ({"adult": {"adult"}} if FAIRGAN.get("gan") else {}) | {
+    name: {FAIRGAN["source"]["data"], entry["data"]} for name, entry in SCENARIOS.items()
+}
+OUTPUTS = [*(TABLES | FIGURES), *(["fairgan"] if FAIRGAN_SOURCES else [])]
 
 
 wildcard_constraints:
     source="[a-z0-9-]+",
     study="[a-z0-9-]+",
     method="[a-z0-9-]+",
+    scenario="[a-z0-9-]+",
 
 
 def code_of(script, *modules):
@@ -70,11 +92,13 @@ def seeds_of(study):
 
 
 def source_of(study):
-    source = STUDIES[study]["data"].split("-")[0]
+    source = (STUDIES[study]["data"] or "").split("-")[0]
     return source if source in SOURCES else None
 
 
 def sources_of(output):
+    if output == "fairgan":
+        return sorted(set().union(*FAIRGAN_SOURCES.values()))
     return sorted({source_of(study) for study in (TABLES | FIGURES)[output]} - {None})
 
 
@@ -124,11 +148,41 @@ def backbone_weights():
     return "results/backbone/resnet110.safetensors" if weights == "train" else located(weights)
 
 
+def own_inputs(wildcards):
+    study = STUDIES[wildcards.study]
+    features = f"results/studies/{wildcards.study}/image-features.safetensors"
+    return {"table": located(study["file"])} | ({"features": features} if study["images"] else {})
+
+
+def image_inputs(wildcards):
+    """The label table, the weights if they are a file, and every image, so that edits are seen."""
+    study = STUDIES[wildcards.study]
+    folder, backbone = located(study["images"]["folder"]), study["images"]["backbone"]
+    inputs = {"table": located(study["file"]), "folder": folder}
+    inputs["images"] = sorted(path for path in folder.rglob("*") if path.is_file())
+    if backbone == "resnet110" or backbone.endswith(".safetensors"):
+        inputs["weights"] = backbone_weights() if backbone == "resnet110" else located(backbone)
+    return inputs
+
+
+def study_values(*keys):
+    return lambda wildcards: {key: STUDIES[wildcards.study][key] for key in keys}
+
+
 def plan_of(output):
     """The studies and methods that an output shows, whether or not they could be run."""
-    only = {"bounds": ["linear-sarl", "kernel-sarl"]}.get(output)
+
+    def shown(method):
+        encoder = method["encoder"]
+        return {
+            "bounds": encoder == "sarl",
+            "ssgd-gap": encoder == "ssgd",
+            "penalties": "penalty" in method,
+            "figure5b": encoder != "guarded",  # it has no sweep, and the floor rules out its budget
+        }.get(output, True)
+
     return {
-        study: [method for method in STUDIES[study]["methods"] if not only or method in only]
+        study: [name for name, method in STUDIES[study]["methods"].items() if shown(method)]
         for study in (TABLES | FIGURES)[output]
     }
 
@@ -143,33 +197,60 @@ def results_of(output):
     return files
 
 
-def files_of(output):
-    if output in TABLES:
-        return [f"results/tables/{output}.{suffix}" for suffix in ("csv", "md", "tex")]
-    return [f"results/figures/{output}.{suffix}" for suffix in ("pdf", "png", "csv")]
+def fairgan_results(kind):
+    runs = [
+        run for run, sources in FAIRGAN_SOURCES.items() if all(map(is_available, sorted(sources)))
+    ]
+    return [f"results/fairgan/{run}/{kind}.csv" for run in runs]
+
+
+def backbone_accuracy(wildcards):
+    wanted = "figure5b" in FIGURES and is_available("cifar100")
+    return "results/backbone/accuracy.csv" if wanted else []
+
+
+def table_files(name):
+    stem = f"results/tables/{name}"
+    return [report(f"{stem}.csv", category="Tables"), f"{stem}.md", f"{stem}.tex"]
+
+
+def figure_files(name):
+    stem = f"results/figures/{name}"
+    return [f"{stem}.pdf", report(f"{stem}.png", category="Figures"), f"{stem}.csv"]
+
+
+def output_files(*outputs):
+    files = []
+    for name in outputs:
+        files += table_files(name) * (name in TABLES) + figure_files(name) * (name in FIGURES)
+        if name == "fairgan":
+            files += table_files(name) + table_files(f"{name}-sweeps") + figure_files(name)
+    return ["".join(file) for file in files]  # plain text, without the flags that outputs carry
 
 
 def target_files(*outputs):
     """The outputs' files, and their downloads, so that a missing one is tried again."""
-    if unknown := [name for name in outputs if name not in TABLES | FIGURES]:
+    if unknown := [name for name in outputs if name not in OUTPUTS]:
 
         def refuse(wildcards):
             raise WorkflowError(f"The configuration has no study for {', '.join(unknown)}.")
 
         return refuse
     downloads = {f"data/downloads/{source}" for name in outputs for source in sources_of(name)}
-    return [*sorted(downloads), *(file for name in outputs for file in files_of(name))]
+    return [*sorted(downloads), *output_files(*outputs)]
 
 
 def close_run():
     """List what was made and what was not, and forget failed downloads for the next run."""
     notes = {path.parent.name: path for path in Path("data/downloads").glob(f"*/{MISSING}")}
     lines = ["", "Results:"]
-    for name in TABLES | FIGURES:
-        first = files_of(name)[0]
+    for name in OUTPUTS:
+        first = output_files(name)[0]
         lacking = [source for source in sources_of(name) if source in notes]
         state = "not made" if not Path(first).exists() else first
         lines.append(f"  {name}: {state}" + (f"; not run on {', '.join(lacking)}" * bool(lacking)))
+    if Path("results/report.html").exists():
+        lines.append("  report: results/report.html")
     for source, note in sorted(notes.items()):
         lines += ["", f"Missing data set {source}:", note.read_text()]
         shutil.rmtree(note.parent)

@@ -51,9 +51,9 @@ rule prepare_features:
         "results/studies/{study}/dataset.safetensors",
     log:
         "logs/prepare/{study}.log",
-    priority: 2
     wildcard_constraints:
-        study=CIFAR_STUDIES,
+        study=any_study(lambda study: study["data"] == "cifar100"),
+    priority: 2
     conda:
         ENVIRONMENT
     params:

@@ -6,7 +6,7 @@ rule make_table:
         results=lambda wildcards: results_of(wildcards.name),
         published=ROOT / "workflow/resources/published.csv",
     output:
-        multiext("results/tables/{name}", ".csv", ".md", ".tex"),
+        table_files("{name}"),
     log:
         "logs/tables/{name}.log",
     conda:
@@ -22,7 +22,7 @@ rule draw_figure:
     input:
         lambda wildcards: results_of(wildcards.name),
     output:
-        multiext("results/figures/{name}", ".pdf", ".png", ".csv"),
+        figure_files("{name}"),
     log:
         "logs/figures/{name}.log",
     conda:
@@ -38,7 +38,7 @@ rule draw_figure4:
     input:
         "results/studies/gaussians/dataset.safetensors",
     output:
-        multiext("results/figures/figure4", ".pdf", ".png", ".csv"),
+        figure_files("figure4"),
     log:
         "logs/figures/figure4.log",
     conda:
@@ -72,3 +72,52 @@ rule figure5a:
 rule bounds:
     input:
         target_files("bounds"),
+
+
+rule figure5b:
+    input:
+        target_files("figure5b"),
+
+
+rule fronts:
+    input:
+        target_files("fronts"),
+
+
+rule write_report:
+    input:
+        outputs=output_files(*OUTPUTS),
+        points=lambda wildcards: results_of("fronts") if "fronts" in FIGURES else [],
+        backbone=backbone_accuracy,
+        published=ROOT / "workflow/resources/published.csv",
+        deviations=ROOT / "docs/deviations.md",
+    output:
+        report("results/report.html", category="Report"),
+    log:
+        "logs/report.log",
+    conda:
+        ENVIRONMENT
+    params:
+        config=CONFIG,
+        note=MISSING,
+        code=code_of("write_report"),
+    script:
+        "../scripts/write_report.py"
+
+
+rule report:
+    input:
+        target_files(*OUTPUTS),
+        "results/report.html",
+
+
+rule reference:
+    """Publish this run for readers. It has no outputs, so a fresh clone still builds everything."""
+    input:
+        rules.report.input,
+    log:
+        "logs/reference.log",
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/copy_reference.py"

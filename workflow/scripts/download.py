@@ -1,7 +1,7 @@
 from fairrep.data.download import Source, download_all
-from fairrep.logs import log_to
+from fairrep.jobs import start_job
 
-log_to(snakemake.log[0])
+start_job(snakemake)
 download_all(
     [Source(**entry) for entry in snakemake.params.files],
     snakemake.output[0],

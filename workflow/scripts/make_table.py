@@ -1,10 +1,10 @@
 import pandas as pd
 
-from fairrep.logs import log_to
+from fairrep.jobs import start_job
 from fairrep.report.results import read_points
 from fairrep.report.tables import write_table
 
-log_to(snakemake.log[0])
+start_job(snakemake)
 write_table(
     snakemake.wildcards.name,
     read_points(snakemake.input.results),

@@ -3,8 +3,8 @@ import pandas as pd
 from fairrep.data.splits import load_dataset
 from fairrep.evaluation.audit_protocol import noise_level
 from fairrep.files import write_csv
-from fairrep.logs import log_to
+from fairrep.jobs import start_job
 
-log_to(snakemake.log[0])
+start_job(snakemake)
 level = noise_level(load_dataset(snakemake.input[0]))
 write_csv(snakemake.output[0], pd.DataFrame({"null_auc": [level]}))

@@ -1,9 +1,8 @@
-from pathlib import Path
-
+from fairrep.data.checksums import checked
 from fairrep.data.public import LOADERS
 from fairrep.data.splits import save_dataset
-from fairrep.logs import log_to
+from fairrep.jobs import start_job
 
-log_to(snakemake.log[0])
-folder = Path(snakemake.input[0]) if snakemake.input else None
+start_job(snakemake)
+folder = checked(snakemake.input[0]) if snakemake.input else None
 save_dataset(snakemake.output[0], LOADERS[snakemake.params.data](folder, snakemake.params.seeds))

@@ -1,7 +1,7 @@
 from fairrep.data.splits import Rows, fixed_splits, save_dataset
-from fairrep.logs import log_to
+from fairrep.jobs import start_job
 from fairrep.store import load_tree
 
-log_to(snakemake.log[0])
+start_job(snakemake)
 parts = {name: Rows(**rows) for name, rows in load_tree(snakemake.input[0]).items()}
 save_dataset(snakemake.output[0], fixed_splits(parts, snakemake.params.seeds))

@@ -2,9 +2,9 @@ from fairrep.data.splits import load_dataset
 from fairrep.encoders.sweep import load_embeddings
 from fairrep.evaluation.paper_protocol import probe_sweep
 from fairrep.files import write_csv
-from fairrep.logs import log_to
+from fairrep.jobs import start_job
 
-log_to(snakemake.log[0])
+start_job(snakemake)
 scores = probe_sweep(
     load_dataset(snakemake.input.dataset),
     load_embeddings(snakemake.input.embeddings),

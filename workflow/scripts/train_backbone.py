@@ -1,10 +1,11 @@
+from fairrep.data.checksums import checked
 from fairrep.data.cifar import read_cifar_folder
 from fairrep.features.resnet import save_weights
 from fairrep.features.train import Recipe, train_backbone
-from fairrep.logs import log_to
+from fairrep.jobs import start_job
 
-log_to(snakemake.log[0])
-images = read_cifar_folder(snakemake.input[0])
+start_job(snakemake)
+images = read_cifar_folder(checked(snakemake.input[0]))
 model = train_backbone(
     images["train"],
     images["validation"],

@@ -21,10 +21,7 @@ class Images:
 
 
 def read_cifar_folder(folder: PathLike) -> dict[str, Images]:
-    archive = Path(folder) / "cifar-100-binary.tar.gz"
-    if not archive.exists():
-        raise FileNotFoundError(f"CIFAR-100 could not be downloaded; {folder} says what was tried")
-    return read_cifar(archive)
+    return read_cifar(Path(folder) / "cifar-100-binary.tar.gz")
 
 
 def read_cifar(archive: PathLike) -> dict[str, Images]:

@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.io import loadmat
 from sklearn.compose import ColumnTransformer, make_column_selector, make_column_transformer
-from sklearn.model_selection import StratifiedKFold, train_test_split
+from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import Binarizer, FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
-from fairrep.data.splits import Dataset, Rows, Split
+from fairrep.data.splits import FOLDS, Dataset, Rows, Split, resampled_splits
 
-FOLDS = 5
 GAUSSIAN_MEANS = np.array([[1, 1, 0], [2, 2, 0], [2, 2.5, 0], [2.5, 3, 0]])
 GAUSSIAN_SHAPES, GAUSSIAN_COLOURS = np.array([1, 1, 0, 0]), np.array([1, 0, 1, 0])
 ADULT_COLUMNS = [
@@ -67,20 +66,11 @@ def read_adult(path: Path) -> pd.DataFrame:
 
 
 def german(folder: Path, seeds: Sequence[int]) -> Dataset:
-    """A new 700/300 split for each seed, tuned on its own: others train on its test rows."""
+    """Good credit is the target, and an age over 25 is sensitive."""
     table = pd.read_csv(folder / "german.data", sep=" ", header=None)
     y, s = table.pop(GERMAN_CREDIT) == 1, table.pop(GERMAN_AGE) > 25
-    strata = (2 * y + s).to_numpy()
     encode = partial(_encoded_parts, _standard_features, table.rename(columns=str), y, s)
-    dataset = []
-    for seed in seeds:
-        train, test = train_test_split(
-            np.arange(len(table)), test_size=0.3, random_state=seed, stratify=strata
-        )
-        folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(train, strata[train])
-        dataset += [Split(seed, encode(train=train[a], validation=train[b])) for a, b in folds]
-        dataset.append(Split(seed, encode(train=train, test=test)))
-    return dataset
+    return resampled_splits(encode, y.to_numpy(), s.to_numpy(), seeds)
 
 
 def yaleb(folder: Path, seeds: Sequence[int], *, flipped: bool, exchanged: bool) -> Dataset:
@@ -127,18 +117,18 @@ def _standard_features(train: pd.DataFrame) -> ColumnTransformer:
 
 
 def _adult_features(train: pd.DataFrame) -> ColumnTransformer:
-    """Binary columns, as the authors used: quintiles, zero or not, and one-hot categories."""
-    graded = ["age", "fnlwgt", "education_num", "hours_per_week"]
+    """Binary columns, as the authors used: one-hot categories, and quintiles of the numbers."""
+    numeric = train.select_dtypes("number")
     return make_column_transformer(
-        *((make_pipeline(_quintiles(train[name]), _one_hot()), [name]) for name in graded),
-        (Binarizer(), ["capital_gain", "capital_loss"]),
+        *((make_pipeline(_quintiles(numeric[name]), _one_hot()), [name]) for name in numeric),
         remainder=_one_hot(),
     )
 
 
 def _quintiles(column: pd.Series) -> FunctionTransformer:
-    edges = np.unique(column.quantile([0.2, 0.4, 0.6, 0.8]))
-    return FunctionTransformer(partial(np.digitize, bins=edges, right=True))
+    """Zero has a bin of its own: nine in ten rows have no capital gain or loss."""
+    edges = column[column > 0].quantile([0.2, 0.4, 0.6, 0.8]).dropna()
+    return FunctionTransformer(partial(np.digitize, bins=np.unique([0, *edges]), right=True))
 
 
 LOADERS: dict[str, Callable[..., Dataset]] = {

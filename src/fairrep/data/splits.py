@@ -1,12 +1,15 @@
 """The one type that every loader yields."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from fairrep.files import PathLike
 from fairrep.store import load_tree, save_tree
+
+FOLDS = 5
+FEW_ROWS = 3000
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,26 @@ def fixed_splits(parts: dict[str, Rows], seeds: Sequence[int]) -> Dataset:
     """The same rows for every seed, tuned on the first."""
     untuned = {name: rows for name, rows in parts.items() if name != "validation"}
     return [Split(seeds[0], parts), *(Split(seed, untuned) for seed in seeds[1:])]
+
+
+def resampled_splits(
+    encode: Callable[..., dict[str, Rows]], y: np.ndarray, s: np.ndarray, seeds: Sequence[int]
+) -> Dataset:
+    """A new 70/30 split for each seed, tuned on its own, as other seeds train on its test rows.
+
+    `encode(train=rows, ...)` makes the parts. Small data is tuned on all five folds of the
+    training rows, large data on one.
+    """
+    dataset = []
+    for seed in seeds:
+        rows = np.lexsort([np.random.default_rng(seed).random(len(y)), y, s])
+        tested = np.diff(np.arange(len(rows) + 1) * 3 // 10) > 0
+        train, test = rows[~tested], rows[tested]
+        fold = np.arange(len(train)) % FOLDS
+        for k in range(FOLDS if len(train) < FEW_ROWS else 1):
+            dataset.append(Split(seed, encode(train=train[fold != k], validation=train[fold == k])))
+        dataset.append(Split(seed, encode(train=train, test=test)))
+    return dataset
 
 
 def save_dataset(path: PathLike, dataset: Dataset) -> None:

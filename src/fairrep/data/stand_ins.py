@@ -1,12 +1,15 @@
 """Tables for the FairGAN paper. It does not identify its data, so these are our stand-ins."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fairrep.data.public import read_adult
+from fairrep.files import PathLike
+from fairrep.messages import require_columns
 
 Parts = dict[str, pd.DataFrame]  # train, validation and test rows
 JUVENILE = ["juv_fel_count", "juv_misd_count", "juv_other_count"]
@@ -45,17 +48,32 @@ def adult(folder: Path) -> Parts:
 
 def graduates(parts: Parts) -> Parts:
     """Adult's shifted population: those with a bachelor's degree or more."""
-    return _renumbered({name: one[one["education_num"] >= GRADUATE_YEARS] for name, one in parts.items()})
+    return _renumbered(
+        {name: one[one["education_num"] >= GRADUATE_YEARS] for name, one in parts.items()}
+    )
+
+
+def load_parts(folder: PathLike, entry: Mapping[str, Any]) -> Parts:
+    """The table that a config entry names, without the columns that it leaves out."""
+    parts = TABLES[entry["data"]](Path(folder))
+    require_columns(parts["train"], *entry["without"])
+    return {name: table.drop(columns=entry["without"]) for name, table in parts.items()}
 
 
 def _split(table: pd.DataFrame) -> Parts:
     """60/20/20, the same for all seeds: the frozen source must never have seen a test row."""
     fifth = np.random.default_rng(0).permutation(len(table)) % 5
-    return _renumbered({"train": table[fifth > 1], "validation": table[fifth == 1], "test": table[fifth == 0]})
+    return _renumbered(
+        {"train": table[fifth > 1], "validation": table[fifth == 1], "test": table[fifth == 0]}
+    )
 
 
 def _renumbered(parts: Parts) -> Parts:
     return {name: table.reset_index(drop=True) for name, table in parts.items()}
 
 
-TABLES: dict[str, Callable[[Path], Parts]] = {"candidates": candidates, "compas": compas, "adult": adult}
+TABLES: dict[str, Callable[[Path], Parts]] = {
+    "candidates": candidates,
+    "compas": compas,
+    "adult": adult,
+}

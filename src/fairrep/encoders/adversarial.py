@@ -17,7 +17,8 @@ class AdversarialModel(Model):
             else ImageEncoder(size, *self.members)
         )
         self.predictor = self.linear(size, self.p)
-        self.adversary = BatchedMLP([size, 64, 64, self.q], self.members)
+        hidden = [64, 64] if self.options.hidden else []
+        self.adversary = BatchedMLP([size, *hidden, self.q], self.members)
 
     def loss(self, batch: Examples, penalty: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         z = standardise(self.embed(batch))

@@ -1,14 +1,21 @@
 """What the public encoders share as scikit-learn transformers."""
 
-from typing import Any
+import copy
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fairrep.attributes import Attribute, read_attributes
+from fairrep import saving
+from fairrep.attributes import Attribute, from_torch, read_attributes
+from fairrep.files import PathLike
+from fairrep.messages import find_columns
+from fairrep.tabular.features import TableFeatures, is_mixed
 
-FLOATS = [np.float64, np.float32]
+CHECKS: dict[str, Any] = {"dtype": [np.float64, np.float32]}
 
 
 class NothingToKeepError(ValueError):
@@ -16,21 +23,66 @@ class NothingToKeepError(ValueError):
 
 
 class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Arrays and complete numeric data frames are used as they are. Any other data frame goes
+    through `features_`: numbers standardised and filled in, categories one-hot."""
+
+    __metadata_request__fit = {"sensitive_features": True}
+    features_: TableFeatures | None
+
+    def save(self, path: PathLike, *, include_rows: bool = False) -> None:
+        """Write the encoder and its preprocessing, for `fairrep.load`."""
+        check_is_fitted(self)
+        if self._holds_rows() and not include_rows:
+            raise ValueError(
+                "a kernel encoder is made of training rows; pass include_rows=True to save them"
+            )
+        saving.save(self, path)
+
+    def reading(self, features: TableFeatures) -> Self:
+        """This encoder, fitted on the matrix that `features` made, for the table itself."""
+        other = copy.copy(self)
+        other.features_ = features
+        other.feature_names_in_ = np.array([one.name for one in features.columns], dtype=object)
+        other.n_features_in_ = len(features.columns)
+        return other
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "n_components_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        return tags
+
+    def _holds_rows(self) -> bool:
+        return False
+
     def _read_training_rows(
         self, X: Any, y: Any, sensitive_features: Any
     ) -> tuple[np.ndarray, list[Attribute], list[Attribute]]:
         vars(self).pop("n_components_", None)  # a failed fit must not leave the last one usable
         self._validate_params()
-        x = validate_data(self, X, dtype=FLOATS, ensure_min_samples=2)
+        if y is None:
+            raise ValueError("the encoder requires y to be passed, but the target y is None")
+        mixed = is_mixed(X)
+        x = validate_data(
+            self, from_torch(X), skip_check_array=mixed, **CHECKS, ensure_min_samples=2
+        )
         targets = read_attributes(y, "y", len(x))
-        return x, targets, read_attributes(sensitive_features, "sensitive_features", len(x))
+        sensitive = read_attributes(sensitive_features, "sensitive_features", len(x))
+        self.sensitive_names_ = [attribute.name for attribute in sensitive]
+        self.features_ = TableFeatures.fit(X, sensitive) if mixed else None
+        return self.features_.encode(X) if self.features_ else x, targets, sensitive
 
     def _read_new_rows(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return validate_data(self, X, dtype=FLOATS, reset=False)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "n_components_")
+        if self.features_:
+            if not isinstance(X, pd.DataFrame):
+                raise ValueError("this encoder was fitted on a table, and needs a data frame")
+            return self.features_.encode(X)
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            X = X[find_columns(X, self.feature_names_in_)].set_axis(self.feature_names_in_, axis=1)
+        return validate_data(self, from_torch(X), reset=False, **CHECKS)
 
     @property
     def _n_features_out(self) -> int:

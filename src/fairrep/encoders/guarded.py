@@ -16,16 +16,15 @@ from fairrep.attributes import Attribute
 from fairrep.encoders.base import Encoder, NothingToKeepError
 from fairrep.encoders.guarded_network import Layers, train_guarded
 from fairrep.encoders.training import Options
-from fairrep.evaluation.attackers import deal
+from fairrep.evaluation.attackers import FOLDS, deal
 from fairrep.evaluation.audit import FEWEST_ROWS, require_enough_rows
-from fairrep.evaluation.budget import Verdict, choose_within_budget
-from fairrep.evaluation.metrics import macro_auc, r_squared
+from fairrep.evaluation.budget import USEFUL, Verdict, attacker_aucs, choose_within_budget, gain
 
-PENALTIES = (0.0, 1.0, 3.0, 8.0, 20.0, 60.0)
+PENALTIES = (0.0, 1.5, 4.0, 8.0, 14.0, 25.0, 60.0)
 VALIDATION_EVERY = 4
 MOST_VALIDATION_ROWS = 20_000
+MOST_TRAINING_ROWS = 200_000
 MOST_COMPONENTS = 64
-USEFUL = 0.02  # the least gain over a constant guess, in AUC or R², that counts as useful
 
 
 class BudgetError(ValueError):
@@ -49,7 +48,7 @@ class Guarded(Encoder):
         turned into an R², 0.55 into 0.008.
     n_components : the embedding's size; by default one per target class less one, up to 64.
     hidden : units in the hidden layer.
-    steps : training steps; by default about 30 passes, from 100 to 1,000 steps.
+    steps : training steps; by default about 30 passes, from 150 to 1,000 steps.
     random_state : seeds the split, the start and the batches.
 
     Attributes
@@ -71,7 +70,7 @@ class Guarded(Encoder):
         max_auc: float = 0.55,
         *,
         n_components: int | None = None,
-        hidden: int = 64,
+        hidden: int = 32,
         steps: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -86,10 +85,11 @@ class Guarded(Encoder):
         x, targets, sensitive = self._read_training_rows(X, y, sensitive_features)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         fit_rows, held_out = _split(targets[0], sensitive, seed)
-        self.mean_ = x.mean(0, dtype=np.float64)
+        sample = x[:: max(1, len(x) // MOST_TRAINING_ROWS)]
+        self.mean_, extent = sample.mean(0, dtype=np.float64), np.ptp(sample, axis=0)
         # A rare 0/1 column would become huge at unit variance.
-        spread = np.where(np.ptp(x, axis=0) == 1, 0.5, x.std(0, dtype=np.float64))
-        self.scale_ = np.where(np.ptp(x, axis=0) > 0, spread, np.inf)
+        spread = np.where(extent == 1, 0.5, sample.std(0, dtype=np.float64))
+        self.scale_ = np.where(extent > 0, spread, np.inf)
 
         def networks(rows: np.ndarray, penalties: Sequence[float]) -> list[Layers]:
             y, s = ([one.take(rows) for one in group] for group in (targets, sensitive))
@@ -103,7 +103,7 @@ class Guarded(Encoder):
         self.layers_ = candidates[verdict.choice]
         if not verdict.confirmed:
             # So few rows cannot vouch for one network, and it needs all of them more.
-            (self.layers_,) = networks(np.arange(len(x)), [self.penalty_])
+            (self.layers_,) = networks(np.union1d(fit_rows, held_out), [self.penalty_])
         self.n_components_ = self.layers_.skip.shape[1]
         self._report(verdict, len(held_out))
         return self
@@ -119,19 +119,24 @@ class Guarded(Encoder):
 
     def _options(self, rows: int, targets: Sequence[Attribute]) -> Options:
         size = min(MOST_COMPONENTS, sum(max(target.classes - 1, 1) for target in targets))
-        batch_size = 1024 if rows > 4000 else 256
+        batch_size = int(np.clip(rows // 4, 256, 2048))
         return Options(
-            steps=self.steps or int(np.clip(30 * rows / batch_size, 100, 1000)),
+            steps=self.steps or int(np.clip(30 * rows / batch_size, 150, 1000)),
             batch_size=batch_size,
             # Few rows with many columns are quickly memorised: stay near SARL's solution.
-            learning_rate=0.01 * min(1.0, rows / (100 * self.n_features_in_)),
+            learning_rate=0.02 * min(1.0, rows / (100 * len(self.mean_))),
             weight_decay=0.1,
             hidden=self.hidden,
             size=self.n_components or size,
         )
 
     def _choose(
-        self, candidates: list[Layers], x: np.ndarray, y: list[Attribute], s: list[Attribute], seed: int
+        self,
+        candidates: list[Layers],
+        x: np.ndarray,
+        y: list[Attribute],
+        s: list[Attribute],
+        seed: int,
     ) -> Verdict:
         embeddings = [layers(x) for layers in candidates]
         gains = np.array(
@@ -140,7 +145,8 @@ class Guarded(Encoder):
         useful = [int(k) for k in np.argsort(-gains, kind="stable") if gains[k] > USEFUL]
         if not useful:
             raise NothingToKeepError("nothing useful can be kept: X tells nothing about y")
-        verdict = choose_within_budget([embeddings[k] for k in useful], y[0], s, self.max_auc, seed)
+        aucs = (attacker_aucs(embeddings[k], y[0], s, seed) for k in useful)
+        verdict = choose_within_budget(aucs, s, self.max_auc)
         return replace(verdict, choice=useful[verdict.choice])
 
     def _report(self, verdict: Verdict, rows: int) -> None:
@@ -176,19 +182,20 @@ def _split(
             f"not n_samples={rows}; use SARL"
         )
     every = max(VALIDATION_EVERY, rows // MOST_VALIDATION_ROWS)
+    if any(rows / every < FOLDS * attribute.classes for attribute in sensitive):
+        every = 2  # the attackers need some rows of a class in each of their folds
     held_out = deal(sensitive[0], target, every, np.random.default_rng(seed)) == 0
     for attribute in sensitive:
         require_enough_rows(attribute.take(held_out))
-    return np.flatnonzero(~held_out), np.flatnonzero(held_out)
+    fit_rows = np.random.default_rng(seed).permutation(np.flatnonzero(~held_out))
+    return np.sort(fit_rows[:MOST_TRAINING_ROWS]), np.flatnonzero(held_out)
 
 
 def _gain(outputs: np.ndarray, targets: Sequence[Attribute]) -> float:
-    """How far a network's own predictions are above a constant guess, in AUC or R²."""
+    """The mean gain of a network's own predictions over the targets."""
     ends = np.cumsum([target.classes or 1 for target in targets])
     gains = [
-        macro_auc(target.values, log_softmax(output, axis=1)) - 0.5
-        if target.classes
-        else r_squared(target.values, output[:, 0])
+        gain(target, log_softmax(output, axis=1) if target.classes else output)
         for target, output in zip(targets, np.split(outputs, ends[:-1], axis=1), strict=True)
     ]
     return float(np.mean(gains))

@@ -21,11 +21,12 @@ from fairrep.networks import BatchedMLP, cross_entropy, generators
 FREQUENCIES = 16
 WIDTHS = (0.15, 2.0)  # of the kernel, in standard deviations of z
 RIDGE = 0.02
+CLIP = 2.0  # rows pushed to the edge get the very same z, so nothing can tell them apart
 
 
 @dataclass(frozen=True)
 class Layers:
-    """A trained network in NumPy: z = x·skip + relu(x·inner + bias)·outer + offset."""
+    """A trained network in NumPy: z = x·skip + relu(x·inner + bias)·outer + offset, clipped."""
 
     skip: np.ndarray
     inner: np.ndarray
@@ -36,7 +37,8 @@ class Layers:
     head_bias: np.ndarray
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return x @ self.skip + np.maximum(x @ self.inner + self.bias, 0) @ self.outer + self.offset
+        z = x @ self.skip + np.maximum(x @ self.inner + self.bias, 0) @ self.outer + self.offset
+        return z.clip(-CLIP, CLIP)
 
     def predict(self, z: np.ndarray) -> np.ndarray:
         """The targets' logits or values, by the head that was trained with the network."""
@@ -44,7 +46,9 @@ class Layers:
 
 
 class GuardedModel(Model):
-    def __init__(self, pool: Examples, options: Options, count: int, seed: int, classes: list[int]) -> None:
+    def __init__(
+        self, pool: Examples, options: Options, count: int, seed: int, classes: list[int]
+    ) -> None:
         self.classes = classes
         super().__init__(pool, options, generators([seed] * count))
 
@@ -55,7 +59,7 @@ class GuardedModel(Model):
         self.predictor = self.linear(size, sum(count or 1 for count in self.classes))
 
     def embed(self, batch: Examples) -> torch.Tensor:
-        return self.encoder(batch.x) + batch.x @ self.skip
+        return (self.encoder(batch.x) + batch.x @ self.skip).clamp(-CLIP, CLIP)
 
     def loss(self, batch: Examples, penalty: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         z = standardise(self.embed(batch))
@@ -109,7 +113,9 @@ def train_guarded(
 
 
 @torch.no_grad()
-def _start_from_sarl(model: GuardedModel, x: np.ndarray, y: np.ndarray, s: np.ndarray, seed: int) -> None:
+def _start_from_sarl(
+    model: GuardedModel, x: np.ndarray, y: np.ndarray, s: np.ndarray, seed: int
+) -> None:
     """Begin at the linear optimum, which small data could not find again by gradient steps."""
     target, hidden = y[:, np.ptp(y, axis=0) > 0], s[:, np.ptp(s, axis=0) > 0]
     sarl = SARL(n_components=model.options.size, random_state=seed)

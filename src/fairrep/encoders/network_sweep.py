@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,13 +20,10 @@ CHUNK_VALUES = 1_500_000  # inputs in one batch; beyond this, side by side gains
 def sweep_networks(model_type: type[Model], splits: Splits, grid: Grid) -> Iterator[Embedding]:
     pool, spans = _pooled(splits)
     penalties = [setting["penalty"] for setting in settings_of({"penalty": grid["penalty"]})]
-    runs = list(itertools.product(splits, penalties))
     for shared in settings_of({name: grid[name] for name in grid if name != "penalty"}):
         options = Options(**shared)
-        chunks = math.ceil(len(runs) * options.batch_size * pool.x.shape[1] / CHUNK_VALUES)
-        size = 1 if options.network != "mlp" else math.ceil(len(runs) / chunks)
-        for start in range(0, len(runs), size):
-            numbers, weights = zip(*runs[start : start + size], strict=True)
+        for runs in _side_by_side(splits, penalties, options):
+            numbers, weights = zip(*runs, strict=True)
             model = model_type(pool, options, generators(splits[n].seed for n in numbers))
             model.to(pick_device(options.device))
             train(model, pool, [spans[n]["train"] for n in numbers], weights)
@@ -36,6 +34,23 @@ def sweep_networks(model_type: type[Model], splits: Splits, grid: Grid) -> Itera
             for member, (number, penalty) in enumerate(zip(numbers, weights, strict=True)):
                 parts = {part: embedded[part][member].numpy() for part in spans[number]}
                 yield Embedding(number, {**shared, "penalty": penalty}, parts)
+
+
+def _side_by_side(
+    splits: Splits, penalties: list[float], options: Options
+) -> Iterator[list[tuple[int, float]]]:
+    """Groups of (split, penalty) that share a batch size and are worth training together."""
+    by_batch = defaultdict(list)
+    for (number, split), penalty in itertools.product(splits.items(), penalties):
+        by_batch[min(options.batch_size, len(split.train.y))].append((number, penalty))
+    for batch_size, runs in by_batch.items():
+        values = len(runs) * batch_size * splits[runs[0][0]].train.x.shape[1]
+        size = (
+            math.ceil(len(runs) / math.ceil(values / CHUNK_VALUES))
+            if options.network == "mlp"
+            else 1
+        )
+        yield from (runs[start : start + size] for start in range(0, len(runs), size))
 
 
 def _pooled(splits: Splits) -> tuple[Examples, dict[int, dict[str, range]]]:

@@ -44,7 +44,9 @@ class Model(nn.Module):
 
     adversary: BatchedMLP | None
 
-    def __init__(self, pool: Examples, options: Options, members: Sequence[torch.Generator]) -> None:
+    def __init__(
+        self, pool: Examples, options: Options, members: Sequence[torch.Generator]
+    ) -> None:
         super().__init__()
         self.d, self.p, self.q = (part.shape[1] for part in pool)
         self.options, self.members = options, members
@@ -94,7 +96,9 @@ def train(model: Model, pool: Examples, spans: Sequence[range], penalties: Seque
     opponent = None
     if model.adversary is not None:
         # Little momentum and a higher rate let the adversary keep up with a moving encoder.
-        opponent = Adam(model.adversary.parameters(), 0.01, betas=(0.5, 0.99))
+        opponent = Adam(
+            model.adversary.parameters(), 0.01, betas=(0.5, 0.99), weight_decay=options.weight_decay
+        )
     model.train()
     for step, rows in enumerate(order):
         batch = pool.take(rows, model.device)

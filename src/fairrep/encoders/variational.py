@@ -23,7 +23,9 @@ class VariationalModel(Model):
     def embed(self, batch: Examples) -> torch.Tensor:
         return self._sample(_gaussian(self.z_encoder, batch.x, batch.s))
 
-    def bound(self, batch: Examples, kl_weight: torch.Tensor | float) -> tuple[torch.Tensor, torch.Tensor]:
+    def bound(
+        self, batch: Examples, kl_weight: torch.Tensor | float
+    ) -> tuple[torch.Tensor, torch.Tensor]:
         """The negative evidence bound plus the weighted target loss, and z."""
         z_posterior = _gaussian(self.z_encoder, batch.x, batch.s)
         z = self._sample(z_posterior)

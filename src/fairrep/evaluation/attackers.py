@@ -14,7 +14,7 @@ from fairrep.evaluation.probes import Task, run_probes
 ATTACKERS = ("logistic", "mlp", "trees")
 FOLDS = 3
 MOST_ROUNDS, FEWEST_ROUNDS, TREES = 50, 4, 150  # boosting grows a tree per class and round
-NULL_ROWS = 2000
+NULL_ROWS, NULL_COLUMNS = 2000, 8  # the noise level hardly depends on the number of columns
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def run_attacks(attacks: Sequence[Attack]) -> list[Leak]:
     return [Leak(score, max(found)) for score, found in zip(scores, accuracies, strict=True)]
 
 
-def null_score(attack: Attack, permutations: int = 20) -> float:
+def null_score(attack: Attack) -> float:
     """The 95th percentile of the strongest attacker's score when z is shuffled against s.
 
     It is read off a normal curve through the shuffled scores. Beyond NULL_ROWS it is measured on
@@ -66,9 +66,10 @@ def null_score(attack: Attack, permutations: int = 20) -> float:
     random = np.random.default_rng(attack.seed)
     rows = random.permutation(len(attack.z))[:NULL_ROWS]
     s, y = attack.s.take(rows), attack.y and attack.y.take(rows)
+    permutations = 50 if len(rows) <= 500 and s.classes <= 2 else 20
     leaks = run_attacks(
         [
-            Attack(attack.z[random.permutation(rows)], s, y, seed, attack.attackers)
+            Attack(attack.z[random.permutation(rows), :NULL_COLUMNS], s, y, seed, attack.attackers)
             for seed in range(permutations)
         ]
     )

@@ -1,12 +1,12 @@
 """What an embedding still gives away, and how useful it still is."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_array
 
-from fairrep.attributes import Attribute, read_attributes
+from fairrep.attributes import Attribute, from_torch, read_attributes
 from fairrep.evaluation import metrics
 from fairrep.evaluation.attackers import (
     FOLDS,
@@ -17,8 +17,9 @@ from fairrep.evaluation.attackers import (
     null_score,
     run_attacks,
 )
+from fairrep.tabular.features import TableFeatures, is_mixed
 
-FEWEST_ROWS = 30
+FEWEST_ROWS, MOST_ROWS = 30, 2_000_000
 NAN = float("nan")
 
 
@@ -54,7 +55,7 @@ class Finding:
         return text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class AuditResult:
     """With several attributes the summary values are the worst. What does not apply is NaN."""
 
@@ -94,7 +95,19 @@ class AuditResult:
     def _classes(self) -> list[Finding]:
         return [found for found in self.findings if found.categorical]
 
-    def __str__(self) -> str:
+    def as_dict(self) -> dict[str, Any]:
+        names = (
+            "leaks",
+            "attacker_auc",
+            "attacker_r2",
+            "null_auc",
+            "attacker_balanced_accuracy",
+            "parity_gap",
+        )
+        findings = [asdict(found) | {"leaks": found.leaks} for found in self.findings]
+        return vars(self) | {name: getattr(self, name) for name in names} | {"findings": findings}
+
+    def __repr__(self) -> str:
         target = f"R² {self.target_r2:.3f}"
         if np.isnan(self.target_r2):
             target = (
@@ -109,6 +122,7 @@ def audit(Z: Any, y: Any, s: Any, *, random_state: int = 0) -> AuditResult:
 
     `y` (n,) is the target and `s` (n,) or (n, k) the sensitive attributes, as labels or numbers.
     """
+    Z = TableFeatures.fit(Z).encode(Z) if is_mixed(Z) else from_torch(Z)
     z = check_array(
         np.asarray(Z)[:, None] if np.ndim(Z) == 1 else Z,
         dtype=[np.float64, np.float32],
@@ -119,6 +133,10 @@ def audit(Z: Any, y: Any, s: Any, *, random_state: int = 0) -> AuditResult:
     if others:
         raise ValueError(f"the audit takes one target column, but y has {len(others) + 1}")
     attacks = [Attack(z, one, target, random_state) for one in read_attributes(s, "s", len(z))]
+    if len(z) > MOST_ROWS:
+        raise ValueError(
+            f"{len(z):,} rows are beyond the audit's limit of {MOST_ROWS:,}; pass a sample"
+        )
     for attack in attacks:
         require_enough_rows(attack.s)
     folds = assign_folds(target, None, random_state)

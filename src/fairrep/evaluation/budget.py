@@ -1,6 +1,6 @@
 """Choosing among embeddings of validation rows under a budget on the attackers' AUC."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -8,7 +8,9 @@ import numpy as np
 
 from fairrep.attributes import Attribute
 from fairrep.evaluation.attackers import Attack, run_attacks
+from fairrep.evaluation.metrics import macro_auc, r_squared
 
+USEFUL = 0.02  # the least gain that counts as useful
 # The strongest of the attackers stays this many standard errors from chance 19 times in 20.
 # It matches `null_score` at a fraction of the cost; the tests compare the two.
 NOISE_ERRORS = 2.3
@@ -22,14 +24,27 @@ class Verdict:
     confirmed: bool  # whether there were enough rows to tell the budget from noise
 
 
+def gain(target: Attribute, predictions: np.ndarray) -> float:
+    """How far predictions are above a constant guess: their AUC less a half, or their R²."""
+    if target.classes:
+        return macro_auc(target.values, predictions) - 0.5
+    return r_squared(target.values, predictions[:, 0])
+
+
+def attacker_aucs(
+    z: np.ndarray, target: Attribute, sensitive: Sequence[Attribute], seed: int
+) -> np.ndarray:
+    """The strongest attacker's AUC on each sensitive attribute."""
+    leaks = run_attacks([Attack(z, attribute, target, seed) for attribute in sensitive])
+    return np.array(
+        [as_auc(leak.score, bool(s.classes)) for leak, s in zip(leaks, sensitive, strict=True)]
+    )
+
+
 def choose_within_budget(
-    embeddings: Sequence[np.ndarray],
-    target: Attribute,
-    sensitive: Sequence[Attribute],
-    max_auc: float,
-    seed: int,
+    candidates: Iterable[np.ndarray], sensitive: Sequence[Attribute], max_auc: float
 ) -> Verdict:
-    """The first of `embeddings` that is within the budget by a standard error, else the closest.
+    """The first candidate whose AUCs are within the budget by a standard error, else the closest.
 
     Without that margin the first to pass would often be a lucky one, and fail on new rows.
     """
@@ -37,14 +52,7 @@ def choose_within_budget(
     limits = np.maximum(max_auc, 0.5 + NOISE_ERRORS * errors)
     confirmed = bool(np.all(limits == max_auc))
     measured = []
-    for number, z in enumerate(embeddings):
-        leaks = run_attacks([Attack(z, attribute, target, seed) for attribute in sensitive])
-        aucs = np.array(
-            [
-                leak.score if attribute.classes else auc_of_r_squared(leak.score)
-                for leak, attribute in zip(leaks, sensitive, strict=True)
-            ]
-        )
+    for number, aucs in enumerate(candidates):
         if max_auc == 1 or np.all(aucs + errors <= max_auc):
             return Verdict(number, float(aucs.max()), True, confirmed)
         measured.append(aucs)
@@ -62,7 +70,9 @@ def standard_error(s: Attribute) -> float:
     return float(np.sqrt(variances.sum() / (len(counts) * max(len(counts) - 1, 1))))
 
 
-def auc_of_r_squared(r_squared: float) -> float:
-    """The AUC of two equal normal groups that this much variance would separate."""
-    r_squared = float(np.clip(r_squared, 0, 1 - 1e-9))
-    return NormalDist().cdf((2 * r_squared / (1 - r_squared)) ** 0.5)
+def as_auc(score: float, categorical: bool) -> float:
+    """An AUC as it is, and an R² as the AUC of two equal normal groups that far apart."""
+    if categorical:
+        return score
+    explained = float(np.clip(score, 0, 1 - 1e-9))
+    return NormalDist().cdf((2 * explained / (1 - explained)) ** 0.5)

@@ -25,7 +25,9 @@ def macro_auc(labels: np.ndarray, scores: np.ndarray) -> float:
         return float("nan")
     areas = []
     for label in present[1:] if scores.shape[1] == 2 else present:
-        positives, negatives = (np.sort(scores[(labels == label) == side, label]) for side in (1, 0))
+        positives, negatives = (
+            np.sort(scores[(labels == label) == side, label]) for side in (1, 0)
+        )
         below = np.searchsorted(negatives, positives) + np.searchsorted(
             negatives, positives, side="right"
         )

@@ -25,7 +25,9 @@ def reading_matrix(source: Codec, target: Codec, carriers: Mapping[str, str]) ->
 
 def _block(carrier: Column, carried: Column) -> np.ndarray:
     if carrier.numeric != carried.numeric or carrier.width < carried.width:
-        kinds = ["numbers" if one.numeric else f"{one.width} categories" for one in (carrier, carried)]
+        kinds = [
+            "numbers" if one.numeric else f"{one.width} categories" for one in (carrier, carried)
+        ]
         raise ValueError(
             f"source column {carrier.name!r} has {kinds[0]} and cannot carry "
             f"{carried.name!r}, which has {kinds[1]}"

@@ -54,7 +54,9 @@ class Column:
         start = len(self.values) - len(known)
         if self.numeric:
             positions = np.full(len(column), 0 if start else np.searchsorted(self.edges, 0) - 1)
-            positions[present] = start + known.searchsorted(column[present]).clip(max=len(known) - 1)
+            positions[present] = start + known.searchsorted(column[present]).clip(
+                max=len(known) - 1
+            )
             return positions
         found = pd.Index(known.astype(object)).get_indexer(column.astype(object))
         return np.where(present, np.where(found < 0, -1, start + found), start - 1)
@@ -67,7 +69,9 @@ class Column:
         return (self.edges[positions] + 2 * within * self.shares[positions])[:, None]
 
     def decode(self, block: np.ndarray) -> pd.Series:
-        positions = np.searchsorted(self.edges[1:-1], block[:, 0]) if self.numeric else block.argmax(1)
+        positions = (
+            np.searchsorted(self.edges[1:-1], block[:, 0]) if self.numeric else block.argmax(1)
+        )
         return self.values.iloc[positions].reset_index(drop=True)
 
 

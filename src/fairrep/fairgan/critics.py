@@ -65,7 +65,9 @@ class FairnessCritic:
         self.shares, self.moments = shares, moments
 
     def __call__(self, generated: torch.Tensor, groups: torch.Tensor) -> torch.Tensor:
-        self.optimiser.minimise(balanced_loss(self.network(generated.detach()), groups, self.shares))
+        self.optimiser.minimise(
+            balanced_loss(self.network(generated.detach()), groups, self.shares)
+        )
         # The generator aims at an even guess, not a wrong one, which would be as telling.
         certainty = -log_probabilities(self.network(generated)).mean((1, 2))
         if not self.moments:
@@ -75,5 +77,7 @@ class FairnessCritic:
         return certainty + self.moments * (gaps / spread).sum(2).mean(1) / 4
 
 
-def balanced_loss(logits: torch.Tensor, one_hot: torch.Tensor, shares: torch.Tensor) -> torch.Tensor:
+def balanced_loss(
+    logits: torch.Tensor, one_hot: torch.Tensor, shares: torch.Tensor
+) -> torch.Tensor:
     return log_loss(logits, one_hot / (len(shares) * shares))

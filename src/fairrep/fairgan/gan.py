@@ -12,8 +12,9 @@ from torch import nn
 from fairrep.fairgan.codec import Codec
 from fairrep.fairgan.critics import FairnessCritic, RealismCritic
 from fairrep.fairgan.rows import RowHead
-from fairrep.fairgan.runs import Run, Schedule, require_columns
-from fairrep.networks import Adam, BatchedMLP, batch_rows, generators, one_cycle
+from fairrep.fairgan.runs import Run, Schedule
+from fairrep.messages import require_columns
+from fairrep.networks import Adam, BatchedMLP, batch_rows, generators
 
 NOISE = 32
 HIDDEN = 128
@@ -26,7 +27,9 @@ class Generator(nn.Module):
         super().__init__()
         self.network, self.input_map = network.requires_grad_(input_map is None), input_map
 
-    def forward(self, noise: torch.Tensor, s: torch.Tensor, member: int | None = None) -> torch.Tensor:
+    def forward(
+        self, noise: torch.Tensor, s: torch.Tensor, member: int | None = None
+    ) -> torch.Tensor:
         inputs = torch.cat([noise.expand(len(s), -1, -1), s], 2)
         if self.input_map is not None:
             inputs = inputs + self.input_map(inputs, member)
@@ -53,7 +56,9 @@ class FairGAN:
         for block in s.split(16_384):
             noise = torch.randn(len(block), NOISE, generator=random)
             encoded = head.draw(self.generator(noise, block[None], member), random)[0]
-            tables.append(self.codec.decode(encoded.numpy()).join(self.groups.decode(block.numpy())))
+            tables.append(
+                self.codec.decode(encoded.numpy()).join(self.groups.decode(block.numpy()))
+            )
         return pd.concat(tables, ignore_index=True)[self.columns]
 
 
@@ -109,6 +114,6 @@ def _play(
         loss = realism(torch.cat([generated, s[rows]], 2), real[rows])
         if deltas.any():
             loss = loss + deltas * fairness(generated, s[rows])
-        optimiser.minimise(loss, one_cycle((step + 0.5) / schedule.steps))
+        optimiser.minimise(loss, schedule.rate_factor(step))
     counts = s.double().sum(0).numpy()
     return FairGAN(generator, codec, groups, counts / counts.sum(), list(table))

@@ -41,7 +41,7 @@ def measure_realism(
 
 
 def input_distance(inputs: pd.DataFrame, generated: pd.DataFrame, codec: Codec) -> float:
-    """Gower's distance from each row to its input: difference in rank, or 1 for another category."""
+    """Gower's distance of each row from its input: the gap in rank, or 1 for another category."""
     difference = np.abs(codec.encode(inputs) - codec.encode(generated))
     return float(difference.sum(1).mean() / (2 * len(codec.names)))
 
@@ -57,7 +57,9 @@ def histograms(table: pd.DataFrame, codec: Codec) -> pd.DataFrame:
         bins = np.searchsorted(starts, column.positions(table[name]), side="right")
         shares = np.bincount(bins, minlength=len(starts) + 1)[1:] / len(table)
         for value, share in zip(column.values.iloc[starts], shares, strict=True):
-            label = "missing" if pd.isna(value) else f"≥ {value:g}" if column.numeric else str(value)
+            label = (
+                "missing" if pd.isna(value) else f"≥ {value:g}" if column.numeric else str(value)
+            )
             records.append({"column": name, "bin": label, "share": share})
     return pd.DataFrame(records)
 

@@ -12,9 +12,10 @@ from fairrep.fairgan.carrying import reading_matrix
 from fairrep.fairgan.codec import Codec, Column
 from fairrep.fairgan.critics import FairnessCritic, RealismCritic, balanced_loss
 from fairrep.fairgan.rows import RowHead
-from fairrep.fairgan.runs import Run, Schedule, require_columns
+from fairrep.fairgan.runs import Run, Schedule
 from fairrep.fairgan.source import HIDDEN, LATENT, Source, sample_latent
-from fairrep.networks import Adam, BatchedMLP, batch_rows, generators, one_cycle
+from fairrep.messages import require_columns
+from fairrep.networks import Adam, BatchedMLP, batch_rows, generators
 
 BOTTLENECK = 0.01
 SHARPNESS = 3.0
@@ -33,6 +34,22 @@ class Target:
         require_columns(self.table, self.label, self.protected)
         if self.label == self.protected or self.label in self.carriers:
             raise ValueError(f"the label {self.label!r} cannot be an input too")
+
+    @classmethod
+    def of(
+        cls,
+        source: Source,
+        table: pd.DataFrame,
+        label: str,
+        protected: str,
+        carriers: Mapping[str, str] | str,
+    ) -> "Target":
+        """With `carriers="same"`, each input that the source has too is carried by its namesake."""
+        if isinstance(carriers, str):
+            carriers = {
+                name: name for name in source.codec.names if name in table and name != label
+            }
+        return cls(table, label, protected, carriers)
 
     def codec(self) -> Codec:
         return Codec.fit(self.table.drop(columns=self.label))
@@ -70,7 +87,9 @@ class Reprogrammed(nn.Module):
     @torch.no_grad()
     def _start_from_source(self) -> None:
         """At first each carried column goes through the source's VAE, and comes back as it was."""
-        for own, theirs in zip(self.encoder.parameters(), self.source.encoder.parameters(), strict=True):
+        for own, theirs in zip(
+            self.encoder.parameters(), self.source.encoder.parameters(), strict=True
+        ):
             if own is not self.encoder.weights[0]:
                 own.copy_(theirs)
         columns = self.source.codec.columns.values()
@@ -114,6 +133,12 @@ class Reprogrammed(nn.Module):
             None if guessed is None else self.groups.decode(guessed),
         )
 
+    def released(self, generated: Generated) -> np.ndarray:
+        """All that a reader of the generated rows has, in both readings, as a matrix."""
+        numeric = RowHead(self.carried).numeric  # a carried category adds nothing to its carrier
+        ranks = self.carried.encode(generated.carried)[:, :numeric]
+        return np.hstack([self.source.codec.encode(generated.rows), ranks])
+
 
 def reprogram(
     source: Source, target: Target, runs: Sequence[Run], schedule: Schedule, *, realism: bool = True
@@ -142,7 +167,7 @@ def reprogram(
         if model.fairness:
             # The bottleneck drops what the label does not need, which leaves D2 less to find.
             loss = loss + deltas * (model.fairness(generated, s[rows]) + BOTTLENECK * divergence)
-        optimiser.minimise(loss, one_cycle((step + 0.5) / schedule.steps))
+        optimiser.minimise(loss, schedule.rate_factor(step))
     return model
 
 

@@ -41,7 +41,9 @@ class RowHead:
         ranks = (outputs[..., : self.numeric].tanh() - rows[..., : self.numeric]) / rank_sd
         logits = self._below_peak(outputs[..., self.numeric :])
         chosen = (logits * rows[..., self.numeric :]).sum(2)
-        return (ranks.square().sum(2) / 2 + (logits.exp() @ self.blocks).log().sum(2) - chosen).mean(1)
+        return (
+            ranks.square().sum(2) / 2 + (logits.exp() @ self.blocks).log().sum(2) - chosen
+        ).mean(1)
 
     def _below_peak(self, logits: torch.Tensor) -> torch.Tensor:
         if not self.widths:

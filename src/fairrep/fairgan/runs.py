@@ -1,10 +1,9 @@
 """What is asked of a training: the runs that go side by side, and the schedule they share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-import pandas as pd
-
-from fairrep.messages import unknown
+from fairrep.networks import one_cycle
 
 
 @dataclass(frozen=True)
@@ -20,9 +19,10 @@ class Schedule:
     rate: float
     moments: float = 1.0
     batch_size: int = 256
+    progress: Callable[[float], None] | None = None  # is told the share of the steps that is done
 
-
-def require_columns(table: pd.DataFrame, *names: str) -> None:
-    for name in names:
-        if name not in table:
-            raise ValueError(unknown("column", name, table.columns))
+    def rate_factor(self, step: int) -> float:
+        elapsed = (step + 0.5) / self.steps
+        if self.progress:
+            self.progress(elapsed)
+        return one_cycle(elapsed)

@@ -10,8 +10,9 @@ from torch import nn
 from fairrep.fairgan.codec import Codec, Column
 from fairrep.fairgan.critics import balanced_loss
 from fairrep.fairgan.rows import RowHead
-from fairrep.fairgan.runs import Schedule, require_columns
+from fairrep.fairgan.runs import Schedule
 from fairrep.files import PathLike
+from fairrep.messages import require_columns
 from fairrep.networks import Adam, BatchedMLP, batch_rows, generators, one_cycle
 from fairrep.store import load_tree, save_tree
 
@@ -50,7 +51,9 @@ def train_source(table: pd.DataFrame, label: str, steps: int, seed: int = 0) -> 
     return source.requires_grad_(False)
 
 
-def sample_latent(encoded: torch.Tensor, random: torch.Generator) -> tuple[torch.Tensor, torch.Tensor]:
+def sample_latent(
+    encoded: torch.Tensor, random: torch.Generator
+) -> tuple[torch.Tensor, torch.Tensor]:
     """A draw from an encoder's normal distribution, and its divergence from the prior."""
     mean, log_variance = encoded.chunk(2, 2)
     spread = (log_variance.clamp(-12, 4) / 2).exp()
@@ -73,7 +76,7 @@ def train_classifiers(
     order = batch_rows([len(x)] * len(seeds), schedule.batch_size, schedule.steps, members)
     for step, rows in enumerate(order):
         loss = balanced_loss(network(inputs[rows]), labels[rows], shares)
-        optimiser.minimise(loss, one_cycle((step + 0.5) / schedule.steps))
+        optimiser.minimise(loss, schedule.rate_factor(step))
     return network
 
 

@@ -1,6 +1,7 @@
 """Pooled features of images, by one code path for CPUs and GPUs."""
 
 import copy
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,14 +13,14 @@ from fairrep.features.images import normalise
 from fairrep.features.resnet import CifarResNet
 
 
-def extract_features(model: CifarResNet, pixels: np.ndarray, *, device: str = "auto") -> np.ndarray:
-    """(n, 3, 32, 32) uint8 images to (n, 64) float32 features. `model` is left as it is."""
+def extract_features(model: Any, pixels: np.ndarray, *, device: str = "auto") -> np.ndarray:
+    """(n, 3, h, w) uint8 images through `model.features`, as float32. `model` is left as it is."""
     where = pick_device(device)
     dtype = fast_dtype(where)
     network = copy.deepcopy(model).eval()
     _fold_batch_norm(network)
     network.to(where, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    batch_size = 64 if where.type == "cpu" else 1024
+    batch_size = max(8, (2**16 if where.type == "cpu" else 2**22) // pixels[0, 0].size)
     with torch.inference_mode():
         features = [
             network.features(normalise(send(batch, where)).to(dtype))

@@ -3,10 +3,12 @@
 import torch
 from torch.nn import functional
 
+CENTRE, SPREAD = 128, 64
+
 
 def normalise(pixels: torch.Tensor) -> torch.Tensor:
     """uint8 pixels to channels-last floats of about zero mean and unit spread."""
-    return ((pixels.float() - 128) / 64).contiguous(memory_format=torch.channels_last)
+    return ((pixels.float() - CENTRE) / SPREAD).contiguous(memory_format=torch.channels_last)
 
 
 def augment(images: torch.Tensor, size: int, generator: torch.Generator) -> torch.Tensor:

@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import torch
@@ -14,8 +13,8 @@ from torch.nn import functional
 
 from fairrep.data.cifar import Images
 from fairrep.devices import fast_dtype, pick_device, send
-from fairrep.features.images import augment, normalise
 from fairrep.features.extract import extract_features, top1_accuracy
+from fairrep.features.images import augment, normalise
 from fairrep.features.muon import ConvMuon
 from fairrep.features.resnet import CifarResNet
 from fairrep.files import PathLike, atomic
@@ -35,6 +34,10 @@ class Recipe:
     seed: int
 
 
+def _show(message: str) -> None:
+    print(message, flush=True)
+
+
 def train_backbone(
     train: Images,
     validation: Images,
@@ -42,7 +45,7 @@ def train_backbone(
     checkpoints: PathLike,
     *,
     device: str = "auto",
-    progress: Callable[[str], None] = partial(print, flush=True),
+    progress: Callable[[str], None] = _show,
 ) -> CifarResNet:
     """Train, or go on from the checkpoint that the same recipe and images left in `checkpoints`."""
     torch.manual_seed(recipe.seed)

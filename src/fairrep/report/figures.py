@@ -18,7 +18,7 @@ Drawing = tuple[Figure, pd.DataFrame]
 
 
 def draw_figure(name: str, points: pd.DataFrame, plan: Plan, paths: Sequence[PathLike]) -> None:
-    draw = {"figure5a": _figure5, "figure5b": _figure5, "bounds": _bounds, "fronts": _fronts}[name]
+    draw = {"figure5a": _figure5, "figure5b": _figure5, "bounds": _bounds}.get(name, _fronts)
     save_figure(*draw(points, plan), paths)
 
 
@@ -94,7 +94,9 @@ def _bounds(points: pd.DataFrame, plan: Plan) -> Drawing:
 def _fronts(points: pd.DataFrame, plan: Plan) -> Drawing:
     """Each method's selected point against the strongest attacker, over its audited sweep."""
     columns = min(4, len(plan))
-    figure, panels = new_figure(math.ceil(len(plan) / columns), columns, (3.2, 3.0))
+    figure, panels = new_figure(
+        math.ceil(len(plan) / columns), columns, (3.2 if columns > 1 else 6, 3.0)
+    )
     metrics = ["attacker_auc", "target_accuracy"]
     selected = selected_summary(points, plan, [*metrics, "null_auc"]).assign(point="selected")
     audited = points.reindex(columns=points.columns.union(metrics)).dropna(subset="attacker_auc")
@@ -121,8 +123,8 @@ def _fronts(points: pd.DataFrame, plan: Plan) -> Drawing:
     for unused in panels[len(plan) :]:
         unused.remove()
     figure.suptitle(
-        "Upper left is best. Large marks: selected points, ± sd over seeds. "
-        "Faint lines: each sweep, first seed."
+        "Upper left is best. Large marks: selected points, ± sd over seeds.\n"
+        "Faint lines: audited sweeps, first seed."
     )
     return figure, pd.concat([selected, sweeps], ignore_index=True)
 

@@ -17,7 +17,16 @@ def markdown(table: pd.DataFrame, caption: str) -> str:
     header, *rows = (
         "| " + " | ".join(map(_markdown_text, row)) + " |" for row in [table.columns, *table.values]
     )
-    return "\n".join([_markdown_text(caption), "", header, "|" + "---|" * table.shape[1], *rows, ""])
+    return "\n".join(
+        [_markdown_text(caption), "", header, "|" + "---|" * table.shape[1], *rows, ""]
+    )
+
+
+def read_markdown(text: str) -> tuple[str, pd.DataFrame]:
+    """The caption and the table that `markdown` wrote."""
+    caption, _, header, _, *rows = text.splitlines()
+    names, *cells = ([*map(_plain, row[2:-2].split(" | "))] for row in [header, *rows])
+    return _plain(caption), pd.DataFrame(cells, columns=names)
 
 
 def latex(table: pd.DataFrame, caption: str) -> str:
@@ -45,6 +54,10 @@ def latex(table: pd.DataFrame, caption: str) -> str:
 
 def _markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text).replace("\n", " ")
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text)
 
 
 def _latex_text(text: str) -> str:

@@ -9,6 +9,8 @@ STUDIES = {
     "yaleb-flipped": "Yale B, identity hidden",
     "yaleb-flipped-ex": "Yale B [EX], identity hidden",
     "cifar100": "CIFAR-100",
+    "adult-graduates": "Adult, graduates",
+    **{name: name.upper() for name in ("sdst", "sddt", "ddst", "dddt")},
 }
 METHODS = {
     "raw": "No privacy",
@@ -25,9 +27,22 @@ METHODS = {
 }
 
 
+GENERATORS = {
+    "direct": "Direct (real rows)",
+    "noise-floor": "Noise floor",
+    "gan": "GAN",
+    "fairgan": "FairGAN",
+    "reprogrammed-gan": "Reprogrammed FairGAN",
+    "classifier-only": "Classifier only",
+    "realism": "Realism",
+    "fair": "Fair",
+    "real": "Real test rows",
+}
+
+
 def study_name(study: str) -> str:
     return STUDIES.get(study, study)
 
 
 def method_name(method: str) -> str:
-    return METHODS.get(method, method)
+    return (METHODS | GENERATORS).get(method, method)

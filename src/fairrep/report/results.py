@@ -11,6 +11,7 @@ from fairrep.files import PathLike
 
 Plan = Mapping[str, Sequence[str]]  # the methods of each study that an output is to show
 NOT_RUN = "not run"
+SUMMARY = ["dataset", "method", "metric", "mean", "sd", "seeds", "status"]
 
 
 def read_points(paths: Iterable[PathLike]) -> pd.DataFrame:
@@ -28,7 +29,7 @@ def read_points(paths: Iterable[PathLike]) -> pd.DataFrame:
     ]
     if not tables:
         columns = ["dataset", "method", "seed", "setting", "penalty", "status", "selected"]
-        return pd.DataFrame(columns=columns)
+        return pd.DataFrame(columns=[*columns, "unpenalised"])
     points = pd.concat(tables, ignore_index=True)
     return points.assign(null_auc=points["dataset"].map(noise))
 
@@ -70,7 +71,7 @@ def selected_summary(points: pd.DataFrame, plan: Plan, metrics: Sequence[str]) -
             if chosen.empty:
                 about["status"] = NOT_RUN if runs.empty else "every setting failed"
             records += [record | about for record in summarise(chosen, metrics)]
-    return pd.DataFrame(records)
+    return pd.DataFrame(records, columns=[*SUMMARY, "penalty", "setting"])
 
 
 def sweep_summary(points: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
@@ -81,5 +82,4 @@ def sweep_summary(points: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
         for key, runs in points.rename(columns={"penalty": "lam"}).groupby(keys, sort=False)
         for record in summarise(runs, metrics)
     ]
-    columns = ["dataset", "method", "lam", "metric", "mean", "sd", "seeds", "status", "setting"]
-    return pd.DataFrame(records, columns=columns)
+    return pd.DataFrame(records, columns=[*SUMMARY, "lam", "setting"])

@@ -125,6 +125,9 @@ class SARL(Encoder):
     def bounds_(self) -> Bounds:
         return self.path_.bounds
 
+    def _holds_rows(self) -> bool:
+        return self.regression_.features.landmarks is not None
+
     def _project(self, x: np.ndarray, mixing: np.ndarray) -> np.ndarray:
         regression = self.regression_
         projected = regression.features.project(x, regression.weights @ mixing)
@@ -148,7 +151,9 @@ class SARL(Encoder):
     def _regress(self, problem: Problem) -> Regression:
         rows, columns = problem.x.shape
         if self.kernel == "linear":
-            _require_size(min(rows, columns), "columns and as many rows", "reduce the columns first")
+            _require_size(
+                min(rows, columns), "columns and as many rows", "reduce the columns first"
+            )
             return fit_linear(problem)
         landmarks = self.n_landmarks
         if isinstance(landmarks, str):

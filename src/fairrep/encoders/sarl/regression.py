@@ -53,7 +53,9 @@ class Problem:
         def error(exponent: int) -> float:
             if exponent not in RIDGE_RANGE:
                 return np.inf
-            return sum(float(fold(trace * RIDGE_STEP**exponent) @ self.importance) for fold in folds)
+            return sum(
+                float(fold(trace * RIDGE_STEP**exponent) @ self.importance) for fold in folds
+            )
 
         best = RIDGE_START
         for step in (-1, 1):
@@ -216,7 +218,9 @@ def _from_fitted(
     ridge: float,
 ) -> Regression:
     cross, covariance = problem.targets.T @ fitted, fitted.T @ fitted
-    return Regression(features, weights, offset, cross / len(fitted), covariance / len(fitted), ridge)
+    return Regression(
+        features, weights, offset, cross / len(fitted), covariance / len(fitted), ridge
+    )
 
 
 def _solve(system: np.ndarray, right: np.ndarray, ridge: float) -> np.ndarray:

@@ -1,0 +1,33 @@
+"""`fairrep transform`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from fairrep.commands.outcome import Outcome
+from fairrep.messages import find_columns, name_key
+from fairrep.saving import load
+from fairrep.tabular.features import COPY
+from fairrep.tabular.reading import read_table
+from fairrep.tabular.writing import require_writable, write_table
+
+
+def run(saved: Path, path: Path, out: Path, keep: Sequence[str], force: bool) -> Outcome:
+    require_writable(out, force)
+    encoder = load(saved)
+    needed = [column.name for column in encoder.features_.columns] if encoder.features_ else []
+    table = read_table(path, needed)
+    kept = find_columns(table, keep)
+    left_out = encoder.features_.left_out if encoder.features_ else {}
+    sensitive = [*encoder.sensitive_names_, *(name for name in left_out if left_out[name] == COPY)]
+    for name in kept:
+        if name_key(name) in map(name_key, sensitive):
+            raise ValueError(f"{name!r} is sensitive, and cannot be kept beside the embedding")
+    embedding = pd.DataFrame(encoder.transform(table)).add_prefix("z")
+    if clash := set(kept) & set(embedding):
+        raise ValueError(f"the kept column {clash.pop()!r} has the name of an embedding column")
+    write_table(out, pd.concat([table[kept], embedding], axis=1))
+    rows, columns = embedding.shape
+    facts = {"out": str(out), "rows": rows, "columns": columns}
+    return Outcome(f"Wrote {rows:,} rows of a {columns}-column embedding to {out}.", facts)

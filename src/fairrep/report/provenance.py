@@ -1,0 +1,66 @@
+"""What produced a set of results: code, data, versions, hardware and time."""
+
+import contextlib
+import json
+import os
+import platform
+import subprocess
+from importlib import metadata
+from pathlib import Path
+
+import pandas as pd
+
+from fairrep.data.checksums import CHECKSUMS
+from fairrep.jobs import COST_MARK
+
+PACKAGES = ["snakemake", "numpy", "scipy", "torch", "scikit-learn", "pandas", "concept-erasure"]
+
+
+def setting(checkout: Path) -> pd.DataFrame:
+    facts = {
+        "Commit": _commit(checkout),
+        "Hardware": _hardware(),
+        "Python": platform.python_version(),
+    }
+    for package in PACKAGES:
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            facts[package] = metadata.version(package)
+    return pd.DataFrame(facts.items(), columns=["Item", "Value"])
+
+
+def checksums(downloads: Path) -> pd.DataFrame:
+    files = sorted(downloads.glob(f"*/{CHECKSUMS}"))
+    rows = [pair for file in files for pair in json.loads(file.read_text()).items()]
+    return pd.DataFrame(rows, columns=["File", "SHA-256"])
+
+
+def costs(logs: Path) -> pd.DataFrame:
+    """Per rule, from the last line of each job's log."""
+    lines = (line for log in logs.rglob("*.log") for line in log.read_text().splitlines()[-1:])
+    jobs = [
+        json.loads(line.removeprefix(COST_MARK)) for line in lines if line.startswith(COST_MARK)
+    ]
+    rules = pd.DataFrame(jobs, columns=["rule", "seconds", "megabytes"]).groupby("rule")
+    summary = {
+        "Jobs": rules.size(),
+        "Total seconds": rules["seconds"].sum(),
+        "Longest job, seconds": rules["seconds"].max(),
+        "Peak memory, MB": rules["megabytes"].max(),
+    }
+    table = pd.DataFrame(summary).astype(float).round().astype(int)
+    return table.sort_values("Total seconds", ascending=False).reset_index(names="Rule")
+
+
+def _commit(checkout: Path) -> str:
+    command = ["git", "-C", str(checkout), "describe", "--always", "--dirty", "--abbrev=12"]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown: not a git checkout"
+
+
+def _hardware() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    return f"{os.cpu_count()} cores, {(names or [platform.machine()])[0]}, {platform.system()}"

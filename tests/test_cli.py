@@ -1,0 +1,138 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from fairrep import load
+from fairrep.cli import app
+from fairrep.tabular.example import loans
+
+ROLES = ["--target", "repaid", "--sensitive", "sex"]
+
+
+def run(*arguments, code=0):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return json.loads(result.stdout) if "--json" in arguments else result.output
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    loans(1500).to_csv("loans.csv", index=False)
+
+
+def test_help_imports_nothing_heavy():
+    program = "import sys, fairrep.cli; assert not {'numpy', 'torch', 'pandas'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
+    assert "Example: fairrep fit" in run("fit", "--help")
+
+
+def test_fit_transform_and_audit_an_awkward_table(tmp_path):
+    table = loans().rename(columns={"sex": "<b>", "income": "=1+1", "hours": "a_b%"})
+    table["band"] = pd.qcut(
+        table["debt_ratio"].rank(method="first"), 4, labels=list("abcd")
+    ).astype(str)
+    table.loc[0, "band"] = "only one"
+    table.loc[1:3, "<b>"] = None
+    table.loc[4:90, "=1+1"] = None
+    table["title"], table["id"] = table["<b>"].str[0], [f"=p{row}" for row in table.index]
+    table[:4000].to_csv("old.csv", index=False)
+    table[4000:].assign(sector="new").iloc[:, ::-1].to_csv("new.csv", index=False)
+    roles = ["--target", "band", "--sensitive", "<b>"]
+
+    facts = run("fit", "old.csv", *roles, "--out", "model", "--json")
+    assert facts["before"]["attacker_auc"] > 0.9
+    assert facts["after"]["attacker_auc"] < 0.57
+    assert facts["after"]["target_accuracy"] > 0.8
+    notes = " ".join(facts["notes"])
+    for expected in (
+        "3 of 4,000 rows have no '<b>'",
+        "of one row",
+        "'title' is a copy",
+        "'id' looks",
+    ):
+        assert expected in notes
+    page = (tmp_path / "model/report.html").read_text()
+    assert "&lt;b&gt;" in page
+    assert "<b>" not in page
+
+    run("transform", "model", "new.csv", "--out", "z.csv", "--keep", "id")
+    z = pd.read_csv("z.csv")
+    assert list(z.pop("id")[:2]) == ["'=p4000", "'=p4001"]
+    np.testing.assert_allclose(z, load("model").transform(table[4000:].assign(sector="new")))
+    assert run("audit", "new.csv", *roles, "--embedding", "z.csv", "--json")["attacker_auc"] < 0.57
+    assert "<b>: leaks" in run("audit", "new.csv", *roles)
+    for name in ("<b>", "title"):
+        assert "sensitive" in run(
+            "transform", "model", "new.csv", "--out", "k.csv", "--keep", name, code=2
+        )
+    assert "--force" in run("fit", "old.csv", *roles, "--out", "model", code=2)
+    assert "--force" in run("transform", "model", "new.csv", "--out", "z.csv", code=2)
+    run("transform", "model", "new.csv", "--out", "z.csv", "--force")
+    assert "id" not in pd.read_csv("z.csv")
+
+
+def test_an_impossible_budget_fails_and_writes_nothing(tmp_path):
+    x = np.random.default_rng(0).standard_normal(2000)
+    pd.DataFrame({"x": x, "repaid": x > 0, "sex": x > 0.05}).to_csv("t.csv", index=False)
+    assert "No useful encoder meets" in run("fit", "t.csv", *ROLES, "--out", "model", code=1)
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize("flag", [[], ["--include-rows"]])
+def test_kernels_are_considered_only_with_include_rows(flag):
+    facts = run("fit", "loans.csv", *ROLES, "--out", "model", "--max-auc", 1, "--json", *flag)
+    assert ("kernel-sarl" in {one["method"] for one in facts["candidates"]}) == bool(flag)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--target", "repayed", "--sensitive", "sex"], "did you mean 'repaid'"),
+        (["--target", "sex", "--sensitive", "SEX"], "must all differ"),
+    ],
+)
+def test_wrong_columns_are_named(arguments, message):
+    assert message in run("fit", "loans.csv", *arguments, "--out", "model", code=2)
+
+
+def test_synthesize_writes_a_table_of_the_same_kind():
+    facts = run(
+        "synthesize", "loans.csv", *ROLES, "--out", "a.csv", "--steps", 200, "--rows", 70, "--json"
+    )
+    assert pd.read_csv("a.csv").dtypes.equals(pd.read_csv("loans.csv").dtypes)
+    assert facts["rows"] == len(pd.read_csv("a.csv")) == 70
+    assert facts["target_accuracy"] > 0.7
+    assert facts["label_parity_gap"] < 0.12
+
+
+def test_reprogram_writes_the_sources_columns():
+    loans(1500).rename(columns={"income": "pay"})[["pay", "debt_ratio", "sex", "repaid"]].to_csv(
+        "t.csv", index=False
+    )
+    options = [
+        "--source-target",
+        "sector",
+        "--carry",
+        "pay=income",
+        "--level",
+        "realism",
+        "--steps",
+        200,
+    ]
+    facts = run("reprogram", "loans.csv", "t.csv", *ROLES, *options, "--out", "a.csv", "--json")
+    assert list(pd.read_csv("a.csv")) == [
+        "age",
+        "income",
+        "hours",
+        "debt_ratio",
+        "sex",
+        "predicted_repaid",
+    ]
+    assert facts["target_accuracy"] > 0.7
+    assert facts["worst_column_distance"] < 0.15

@@ -1,0 +1,185 @@
+import copy
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import ks_2samp
+
+from fairrep.fairgan.codec import Codec
+from fairrep.fairgan.gan import reprogram_fairgan, train_fairgan
+from fairrep.fairgan.realism import column_distances, measure_realism
+from fairrep.fairgan.reprogram import Target, reprogram
+from fairrep.fairgan.runs import Run, Schedule
+from fairrep.fairgan.scores import best_run, leak_scores
+from fairrep.fairgan.source import load_source, save_source, train_source
+
+SHORT = Schedule(steps=250, rate=0.005, moments=3, batch_size=128)
+
+
+def people(seed, rows=1500):
+    random = np.random.default_rng(seed)
+    group, (skill, noise) = random.integers(2, size=rows), random.standard_normal((2, rows))
+    return pd.DataFrame(
+        {
+            "skill": skill,
+            "pay": (30 + 5 * noise + 10 * group).astype(int),
+            "town": random.choice(["a", "b", "rare"], rows, p=[0.6, 0.38, 0.02]),
+            "group": np.array(["f", "m"])[group],
+            "hired": skill + group > 0.5,
+            "senior": noise > 0,
+        }
+    )
+
+
+def same_weights(first, second):
+    return all(map(torch.equal, first.parameters(), second.parameters()))
+
+
+def worst(real, generated):
+    return max(column_distances(real, generated, Codec.fit(generated)).values())
+
+
+@given(st.integers(0, 2**31), st.booleans())
+def test_the_codec_returns_the_very_table(seed, spread_ties):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "text": random.choice(["a", "b", None], 60),
+            "float": np.where(random.random(60) < 0.2, np.nan, random.lognormal(0, 5, 60)),
+            "flag": random.random(60) < 0.5,
+            "spike": random.integers(9, size=60) * (random.random(60) < 0.3),
+            "nullable": pd.array(random.choice([1, 2, 5, None], 60), dtype="Int64"),
+            "category": pd.Categorical(["rare"] + ["common"] * 59),
+            "day": pd.Timestamp(0) + pd.to_timedelta(random.integers(99, size=60), "D"),
+        }
+    )
+    codec = Codec.fit(table)
+    pd.testing.assert_frame_equal(
+        codec.decode(codec.encode(table, random if spread_ties else None)), table
+    )
+
+
+def test_distances_agree_with_scipy_and_detection_sees_what_histograms_miss():
+    real, other = people(0), people(1).assign(pay=lambda table: table["pay"] + 2)
+    codec = Codec.fit(real)
+    found = column_distances(real, other, codec)
+    assert found["pay"] == pytest.approx(ks_2samp(real["pay"], other["pay"]).statistic)
+    shares = [table["town"].value_counts(normalize=True) for table in (real, other)]
+    assert found["town"] == pytest.approx((shares[0] - shares[1]).abs().sum() / 2)
+    shuffled = measure_realism(real, real.assign(hired=real["hired"].to_numpy()[::-1]), codec)
+    floor = measure_realism(real, people(1), codec)
+    assert shuffled["worst_column_distance"] == 0
+    assert shuffled["detection_auc"] > 0.7 > 0.56 > floor["detection_auc"]
+    assert shuffled["correlation_difference"] > 2 * floor["correlation_difference"]
+
+
+@pytest.fixture(scope="module")
+def gans():
+    return train_fairgan(people(0), "hired", "group", [Run(0), Run(0, delta=20)], SHORT)
+
+
+def test_fairgan_closes_the_gap_that_the_plain_gan_copies(gans):
+    plain, fair = (gans.sample(6000, member) for member in range(2))
+    gaps = [np.ptp(table.groupby("group")["hired"].mean()) for table in (plain, fair)]
+    assert gaps[0] > 0.25
+    assert gaps[1] < 0.07
+    assert fair["skill"].corr(fair["hired"]) > 0.4
+    assert worst(people(1), plain) < 0.1
+    assert 0.005 < (plain["town"] == "rare").mean() < 0.05
+    assert plain.dtypes.equals(people(0).dtypes)
+
+
+def test_a_reprogrammed_gan_moves_while_its_generator_stays(gans):
+    before, shifted = copy.deepcopy(gans.generator), people(1, 4000).query("skill > 0.5")
+    moved = reprogram_fairgan(gans, shifted, [Run(0), Run(1)], SHORT)
+    assert same_weights(moved.generator.network, before.network)
+    assert same_weights(gans.generator, before)
+    assert worst(shifted, moved.sample(2000)) < 0.2 < 0.5 < worst(shifted, gans.sample(2000))
+
+
+@pytest.fixture(scope="module")
+def source():
+    return train_source(people(0).drop(columns="hired"), "senior", steps=600)
+
+
+SUBSET = {"skill": "skill", "group": "group"}
+
+
+@pytest.mark.parametrize(
+    ("columns", "carriers"),
+    [
+        (["skill", "group"], SUBSET),
+        (["skill", "pay", "town", "group", "senior"], "same"),
+        (["skill", "group"], {"skill": "pay", "group": "town"}),
+    ],
+    ids=["subset", "superset", "other columns"],
+)
+def test_the_frozen_classifier_learns_a_new_task_on_realistic_rows(source, columns, carriers):
+    before, test = copy.deepcopy(source), people(2)
+    target = Target.of(source, people(1)[[*columns, "hired"]], "hired", "group", carriers)
+    model = reprogram(source, target, [Run(0, gamma=10), Run(0, gamma=0)], SHORT)
+    taught, untaught = (model.generate(test[columns], member) for member in range(2))
+    assert same_weights(source, before)
+    assert list(taught.rows) == ["skill", "pay", "town", "group"]
+    assert set(taught.carried) == set(target.carriers)
+    assert worst(test, taught.carried) < 0.12
+    assert (taught.predicted == test["hired"]).mean() > 0.8
+    assert (untaught.predicted == test["hired"]).mean() < 0.7
+
+
+def test_fairness_hides_the_group_and_realism_needs_its_critic(source):
+    target = Target.of(source, people(1).drop(columns="senior"), "hired", "group", "same")
+    test = people(2)
+    model = reprogram(source, target, [Run(0, 10, 0), Run(0, 10, 40)], SHORT)
+    leaky, fair = (
+        leak_scores(model.released(model.generate(test, member)), test["group"], 0)["attacker_auc"]
+        for member in range(2)
+    )
+    assert fair < 0.6 < 0.8 < leaky
+    assert (
+        worst(
+            test, reprogram(source, target, [Run(0)], SHORT, realism=False).generate(test).carried
+        )
+        > 0.2
+    )
+
+
+def test_a_seed_repeats_a_run_also_from_a_saved_source(source, tmp_path):
+    table, quick = people(1).drop(columns="senior"), Schedule(10, 0.01)
+    save_source(tmp_path / "source", source)
+    loaded = load_source(tmp_path / "source", people(0).drop(columns="hired"), "senior")
+    target = Target(table, "hired", "group", SUBSET)
+    first, again, other = (
+        reprogram(frozen, target, [Run(seed, 1, 1)], quick).generate(table).rows
+        for frozen, seed in [(source, 0), (loaded, 0), (source, 1)]
+    )
+    assert first.equals(again)
+    assert not first.equals(other)
+    first, again, other = (
+        train_fairgan(table, "hired", "group", [Run(seed)], quick).sample(50) for seed in (0, 0, 1)
+    )
+    assert first.equals(again)
+    assert not first.equals(other)
+
+
+@pytest.mark.parametrize(
+    ("carriers", "message"),
+    [
+        ({"hired": "group"}, "cannot be an input"),
+        ({"skill": "town"}, "3 categories and cannot carry"),
+        ({"town": "group"}, "2 categories and cannot carry"),
+        ({"skil": "skill"}, "did you mean 'skill'"),
+        ({"skill": "pay", "pay": "pay"}, "of its own"),
+    ],
+)
+def test_impossible_carriers_are_named(source, carriers, message):
+    with pytest.raises(ValueError, match=message):
+        reprogram(source, Target(people(1), "hired", "group", carriers), [Run()], SHORT)
+
+
+def test_the_best_run_within_the_limits_or_else_the_nearest():
+    runs = [{"gain": 9, "leak": 0.7}, {"gain": 5, "leak": 0.5}, {"gain": 6, "leak": 0.55}]
+    assert [best_run(runs, "gain", {"leak": limit}) for limit in (1, 0.6, 0.1)] == [0, 2, 1]

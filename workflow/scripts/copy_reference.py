@@ -1,0 +1,11 @@
+import shutil
+from pathlib import Path
+
+from fairrep.files import atomic
+from fairrep.jobs import start_job
+
+start_job(snakemake)
+for file in map(Path, snakemake.input):
+    if file.suffix in (".csv", ".md", ".png", ".html"):
+        with atomic("results/reference" / file.relative_to("results")) as scratch:
+            shutil.copyfile(file, scratch)

@@ -1,0 +1,7 @@
+from fairrep.jobs import start_job
+from fairrep.report.fairgan_tables import write_fairgan_tables
+
+start_job(snakemake)
+write_fairgan_tables(
+    snakemake.input, snakemake.params.runs, snakemake.output[:3], snakemake.output[3:]
+)

@@ -1,0 +1,13 @@
+from fairrep.data.own import own_dataset
+from fairrep.data.splits import save_dataset
+from fairrep.jobs import start_job
+from fairrep.store import load_tree
+from fairrep.tabular.reading import read_table
+
+start_job(snakemake)
+study, features = snakemake.params.study, snakemake.input.get("features")
+table = read_table(snakemake.input.table, [study["target"], *study["sensitive"]])
+dataset, notes = own_dataset(table, study, snakemake.params.seeds, features and load_tree(features))
+for note in notes:
+    print(f"{snakemake.wildcards.study}: {note}.")
+save_dataset(snakemake.output[0], dataset)
