@@ -1,5 +1,9 @@
 """Feature extraction against plain float32 eager PyTorch."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import torch
 from harness import CONFIG, ROOT, folder_of, report, timed
@@ -22,15 +26,21 @@ def plain(model: CifarResNet, pixels: np.ndarray) -> np.ndarray:
 
 
 def extraction() -> None:
-    """To stand in for a CPU without bf16, set ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2."""
-    model, pixels = (
-        load_weights(WEIGHTS),
-        read_cifar_folder(folder_of("cifar100"))["test"].pixels[:2048],
-    )
+    _compare_extraction()
+    # A process held to AVX2 stands in for a CPU without bfloat16.
+    command = [sys.executable, "-c", "import backbone; backbone._compare_extraction()"]
+    limits = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
+    subprocess.run(command, cwd=ROOT / "benchmarks", env=os.environ | limits, check=True)
+
+
+def _compare_extraction() -> None:
+    model = load_weights(WEIGHTS)
+    pixels = read_cifar_folder(folder_of("cifar100"))["test"].pixels[:2048]
     theirs, expected = timed(lambda: plain(model, pixels), repeats=3)
     ours, found = timed(lambda: extract_features(model, pixels, device="cpu"), repeats=3)
-    check = f"relative error {np.linalg.norm(found - expected) / np.linalg.norm(expected):.1e}"
-    work = f"ResNet-110 on 2,048 images, {fast_dtype(torch.device('cpu'))}"
+    check = f"relative error {np.linalg.norm(found - expected) / np.linalg.norm(expected):.0e}"
+    has = "with" if fast_dtype(torch.device("cpu")) == torch.bfloat16 else "without"
+    work = f"ResNet-110 on 2,048 images, CPU {has} bfloat16"
     report(work, ours, "float32 eager PyTorch", theirs, check)
 
 

@@ -1,5 +1,6 @@
-"""What the benchmarks share: timing, the real data, and how a comparison is printed."""
+"""What the benchmarks share: timing, the real data, and how a comparison is published."""
 
+import multiprocessing
 import statistics
 import tempfile
 import time
@@ -10,9 +11,11 @@ from typing import Any
 import yaml
 
 from fairrep.data.download import Source, download_all
+from fairrep.files import write_text
 
 ROOT = Path(__file__).parents[1]
 CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())
+PAGE = ROOT / "docs/benchmarks.md"
 SCRATCH = tempfile.TemporaryDirectory()
 
 
@@ -33,6 +36,32 @@ def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
     return statistics.median(times), result
 
 
+def in_new_process(work: Callable[..., Any], *arguments: Any) -> Any:
+    """A fork server's child starts small, so its peak memory is this work's own."""
+    with multiprocessing.get_context("forkserver").Pool(1) as pool:
+        return pool.apply(work, arguments)
+
+
 def report(work: str, ours: float, peer: str, theirs: float, check: str) -> None:
-    cells = [work, f"{ours:.3g} s", peer, f"{theirs:.3g} s", f"{theirs / ours:.1f}×", check]
-    print(f"| {' | '.join(cells)} |", flush=True)
+    ratio = f"{theirs / ours:,.{0 if theirs > 20 * ours else 1}f}×"
+    _publish("| Work | Peer |", [work, peer], [_seconds(ours), _seconds(theirs), ratio, check])
+
+
+def report_alone(work: str, seconds: float, check: str) -> None:
+    _publish("| Work | Time |", [work], [_seconds(seconds), check])
+
+
+def _seconds(value: float) -> str:
+    return f"{value:.3g} s" if value < 100 else f"{value:,.0f} s"
+
+
+def _publish(header: str, keys: list[str], cells: list[str]) -> None:
+    """Print the row, and put it in the docs' table under `header`, in place of its last value."""
+    key, row = f"| {' | '.join(keys)} |", f"| {' | '.join(keys + cells)} |"
+    print(row, flush=True)
+    lines = [*PAGE.read_text(encoding="utf-8").splitlines(), ""]
+    start = next(number for number, line in enumerate(lines) if line.startswith(header))
+    end = lines.index("", start)
+    old = [number for number in range(start, end) if lines[number].startswith(key)]
+    lines[slice(old[0], old[0] + 1) if old else slice(end, end)] = [row]
+    write_text(PAGE, "\n".join(lines))

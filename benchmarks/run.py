@@ -4,7 +4,9 @@ import sys
 
 import backbone
 import probes
+import scale
 import solver
+import synthesis
 
 BENCHMARKS = {
     "path": solver.path,
@@ -14,11 +16,13 @@ BENCHMARKS = {
     "probes": probes.probes,
     "extraction": backbone.extraction,
     "extraction-accuracy": backbone.extraction_accuracy,
+    "fairgan": synthesis.fairgan,
+    "scale": scale.scale,
+    "commands": scale.commands,
 }
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
         sys.exit(f"unknown benchmark {sorted(unknown)}; choose from {', '.join(BENCHMARKS)}")
-    print("| Work | fairrep | Peer | Peer's time | Ratio | Check |\n|---|---|---|---|---|---|")
     for name in sys.argv[1:] or BENCHMARKS:
         BENCHMARKS[name]()

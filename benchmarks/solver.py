@@ -1,12 +1,9 @@
 """The SARL solver against the paper's algorithm, LEACE and scikit-learn."""
 
-import multiprocessing
-import resource
-import sys
 from functools import partial
 
 import numpy as np
-from harness import folder_of, report, timed
+from harness import folder_of, in_new_process, report, timed
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics.pairwise import rbf_kernel
@@ -15,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from fairrep import SARL
 from fairrep.data.public import adult
 from fairrep.data.splits import Rows
+from fairrep.jobs import peak_megabytes
 
 LAMS = np.linspace(0, 1, 21)
 
@@ -79,23 +77,16 @@ def _landmark_fit() -> tuple[float, float, np.ndarray]:
     rows = synthetic(50_000)
     options = {"lam": 0, "kernel": "rbf", "gamma": 1 / 64, "ridge": 1.0, "n_landmarks": 4096}
     seconds, encoder = timed(lambda: fit(rows, **options))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return (
-        seconds,
-        peak / (1e9 if sys.platform == "darwin" else 1e6),
-        encoder.transform(rows.x[:2000]),
-    )
+    return seconds, peak_megabytes(), encoder.transform(rows.x[:2000])
 
 
 def landmarks() -> None:
-    # A fork server's child starts small, so its peak memory is this fit's own.
-    with multiprocessing.get_context("forkserver").Pool(1) as pool:
-        ours, gigabytes, z = pool.apply(_landmark_fit)
+    ours, megabytes, z = in_new_process(_landmark_fit)
     rows = synthetic(50_000)
     peer = make_pipeline(Nystroem(gamma=1 / 64, n_components=4096, random_state=0), Ridge(1.0))
     theirs, _ = timed(lambda: peer.fit(rows.x, np.column_stack([rows.y, rows.s])))
     agreement = np.corrcoef(z[:, 0], peer.predict(rows.x[:2000])[:, 0])[0, 1]
-    check = f"peak memory {gigabytes:.2f} GB; predictions correlate at {agreement:.3f}"
+    check = f"peak memory {megabytes} MB; predictions correlate at {agreement:.3f}"
     report("4,096 landmarks, n = 50,000", ours, "Nystroem + Ridge", theirs, check)
 
 

@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11,<3.14
   - huggingface_hub>=0.26
   - matplotlib-base>=3.9
-  - numpy>=2.0
+  - numpy>=2.2
   - openpyxl>=3.1
   - pandas>=2.2
   - pillow>=10

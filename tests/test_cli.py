@@ -65,7 +65,9 @@ def test_fit_transform_and_audit_an_awkward_table(tmp_path):
     z = pd.read_csv("z.csv")
     assert list(z.pop("id")[:2]) == ["'=p4000", "'=p4001"]
     np.testing.assert_allclose(z, load("model").transform(table[4000:].assign(sector="new")))
-    assert run("audit", "new.csv", *roles, "--embedding", "z.csv", "--json")["attacker_auc"] < 0.57
+    table[4000:].to_csv("same.csv", index=False)
+    run("transform", "model", "same.csv", "--out", "z.npz")
+    assert run("audit", "same.csv", *roles, "--embedding", "z.npz", "--json")["attacker_auc"] < 0.57
     assert "<b>: leaks" in run("audit", "new.csv", *roles)
     for name in ("<b>", "title"):
         assert "sensitive" in run(
@@ -112,27 +114,20 @@ def test_synthesize_writes_a_table_of_the_same_kind():
 
 
 def test_reprogram_writes_the_sources_columns():
-    loans(1500).rename(columns={"income": "pay"})[["pay", "debt_ratio", "sex", "repaid"]].to_csv(
-        "t.csv", index=False
-    )
-    options = [
-        "--source-target",
-        "sector",
-        "--carry",
-        "pay=income",
-        "--level",
-        "realism",
-        "--steps",
-        200,
-    ]
-    facts = run("reprogram", "loans.csv", "t.csv", *ROLES, *options, "--out", "a.csv", "--json")
-    assert list(pd.read_csv("a.csv")) == [
-        "age",
-        "income",
-        "hours",
-        "debt_ratio",
-        "sex",
-        "predicted_repaid",
-    ]
+    table = loans(1500).rename(columns={"income": "pay"})
+    table[["pay", "debt_ratio", "sex", "repaid"]].to_csv("t.csv", index=False)
+    options = "--source-target sector --carry pay=income --level realism --steps 200 --json"
+    facts = run("reprogram", "loans.csv", "t.csv", *ROLES, *options.split(), "--out", "a.csv")
+    columns = ["age", "income", "hours", "debt_ratio", "sex", "predicted_repaid"]
+    assert list(pd.read_csv("a.csv")) == columns
     assert facts["target_accuracy"] > 0.7
     assert facts["worst_column_distance"] < 0.15
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["synthesize loans.csv --max-gap 0", "reprogram loans.csv loans.csv --source-target sector"],
+)
+def test_generated_rows_beyond_the_budget_are_not_written(command, tmp_path):
+    assert "No run meets" in run(*command.split(), *ROLES, "--steps", 2, "--out", "a.csv", code=1)
+    assert not (tmp_path / "a.csv").exists()

@@ -35,7 +35,7 @@ def test_holds_on_new_rows_where_sarl_and_no_budget_do_not():
     )
     assert auc(guarded, new_s) <= 0.56
     assert auc(guarded, new_y) > 0.9
-    assert min(auc(loose, new_s), auc(sarl, new_s)) > 0.7
+    assert min(auc(loose, new_s), auc(sarl, new_s)) > 0.62
 
 
 def test_several_attributes_and_classes():

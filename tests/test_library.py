@@ -59,13 +59,14 @@ def test_scikit_learns_checks(encoder, monkeypatch):
     [(SARL(), {"sarl__lam": [1.0, 0.0]}), (Guarded(steps=150), {"guarded__max_auc": [0.55, 1.0]})],
 )
 def test_a_grid_search_routes_the_sensitive_attribute(encoder, grid):
+    y = X["debt_ratio"] + 0.3 * (S == "male") > 0.5  # hiding s must cost accuracy
     with sklearn.config_context(enable_metadata_routing=True):
         search = GridSearchCV(
             make_pipeline(encoder, LogisticRegression()), grid, cv=2, error_score="raise"
         )
-        search.fit(X, Y, sensitive_features=S)
-    assert search.best_index_ == 1
-    assert search.score(X, Y) > 0.75
+        search.fit(X, y, sensitive_features=S)
+    hidden, open_ = search.cv_results_["mean_test_score"]
+    assert 0.55 < hidden < open_ - 0.05
 
 
 def test_pandas_output_and_other_inputs_agree():
@@ -100,7 +101,7 @@ def test_a_loaded_encoder_gives_the_same_output_in_a_new_process(encoder, tmp_pa
 
 
 def test_rows_are_saved_only_on_request(tmp_path):
-    x = NUMBERS.to_numpy()[:300]
+    x = np.ascontiguousarray(NUMBERS[:300])
     kernel, linear = (
         SARL(kernel=one).fit(x, Y[:300], sensitive_features=S[:300]) for one in ("rbf", "linear")
     )

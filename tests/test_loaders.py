@@ -40,7 +40,7 @@ def test_german_tunes_each_seed_within_its_own_training_rows(tmp_path):
     dataset = LOADERS["german"](tmp_path, [0, 1])
     finals = [split for split in dataset if "test" in split.parts]
     assert [(len(split.train.y), len(split.parts["test"].y)) for split in finals] == [(210, 90)] * 2
-    assert not np.array_equal(*(split.parts["test"].s for split in finals))
+    assert not np.array_equal(*(split.parts["test"].x for split in finals))
     for seed in (0, 1):
         folds = [one for one in dataset if one.seed == seed and "validation" in one.parts]
         assert sum(len(fold.parts["validation"].y) for fold in folds) == 210

@@ -35,6 +35,7 @@ Categorical = Annotated[
 OutFile = Annotated[
     Path, Option(dir_okay=False, help="A .csv, .tsv, .parquet, .xlsx or .npz file.")
 ]
+MaxAuc = Annotated[float, Option(min=0.5, max=1, help="The attackers' budget; 0.5 is chance.")]
 Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Force = Annotated[bool, Option("--force", help="Replace outputs that exist.")]
@@ -52,7 +53,7 @@ def fit(
     target: Target,
     sensitive: Sensitive,
     out: Annotated[Path, Option(file_okay=False, help="A folder for the encoder and its report.")],
-    max_auc: Annotated[float, Option(min=0.5, max=1, help="The attackers' budget.")] = 0.55,
+    max_auc: MaxAuc = 0.55,
     include_rows: Annotated[
         bool, Option("--include-rows", help="Also try a kernel, whose file holds training rows.")
     ] = False,
@@ -122,19 +123,21 @@ def synthesize(
     rows: Annotated[
         int | None, Option(min=1, max=10**7, help="By default, as many as given.")
     ] = None,
-    delta: Annotated[float, Option(min=0, help="The weight of fairness; 0 is a plain GAN.")] = 8.0,
+    max_gap: Annotated[
+        float, Option(min=0, max=1, help="The groups' gap in the target; 1 is a plain GAN.")
+    ] = 0.05,
     steps: Annotated[int, Option(min=1, max=10**5)] = 1000,
     drop: Drop = None,
     seed: Seed = 0,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Generate a table with FairGAN, whose other columns do not tell the sensitive one."""
+    """Generate a table with FairGAN, in which the groups have the same targets."""
     with _session(as_json) as (progress, show):
         from fairrep.commands import generate
 
         parts = generate.read_parts(table, target, sensitive, drop, seed)
-        show(generate.synthesize(parts, out, rows, delta, steps, seed, force, progress))
+        show(generate.synthesize(parts, out, rows, max_gap, steps, seed, force, progress))
 
 
 @app.command(
@@ -153,6 +156,7 @@ def reprogram(
         Option(metavar="COL=SOURCE_COL", help="Which column carries which; by default, namesakes."),
     ] = None,
     level: Level = Level.FAIR,
+    max_auc: MaxAuc = 0.55,
     steps: Annotated[int, Option(min=1, max=10**5)] = 700,
     drop: Drop = None,
     seed: Seed = 0,
@@ -165,7 +169,8 @@ def reprogram(
 
         parts = generate.read_parts(table, target, sensitive, drop, seed)
         origin = generate.read_source(source, source_target, drop)
-        show(generate.reprogram(origin, parts, out, carry, level, steps, seed, force, progress))
+        options = level, max_auc, steps, seed, force
+        show(generate.reprogram(origin, parts, out, carry, *options, progress))
 
 
 @app.command(epilog="Example: fairrep example loans.csv")

@@ -19,18 +19,9 @@ from fairrep.messages import unknown
 T = TypeVar("T")
 METHODS_FOLDER = Path(__file__).parent / "encoders" / "methods"
 TARGETS = {
-    *(
-        "all",
-        "offline",
-        "download",
-        "report",
-        "reference",
-        "table1",
-        "table2",
-        "ssgd-gap",
-        "penalties",
-    ),
-    *("figure4", "figure5a", "figure5b", "bounds", "fronts", "fairgan", "fairgan-sweeps"),
+    *("all", "offline", "download", "report", "reference", "table1", "table2", "ssgd-gap"),
+    *("penalties", "figure4", "figure5a", "figure5b", "bounds", "fronts", "fairgan"),
+    "fairgan-sweeps",
 }
 
 
@@ -238,7 +229,7 @@ class FairGan(Section):
 
 
 class Config(Section):
-    seeds: Values[Natural]
+    seeds: Values[Annotated[int, Field(ge=0, strict=False)]]  # --config passes them as text
     strict: bool
     mirrors: list[str]
     sources: str

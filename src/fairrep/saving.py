@@ -49,7 +49,7 @@ def load(path: PathLike) -> Any:
         raise FileNotFoundError(f"there is no saved encoder at {path}")
     try:
         file = load_tree(path)
-        version = file["version"] if file["format"] == FORMAT else None
+        version = file["version"] if file["format"] == FORMAT else 0
         if version == VERSION and _checksum(content := file["content"]) == file["checksum"]:
             encoder = _type(content["type"])(**content["settings"])
             vars(encoder).update(_build(content["fitted"]))
@@ -72,6 +72,8 @@ def _flatten(value: Any) -> Any:
         return {"items": {name: _flatten(one) for name, one in value.items()}}
     if isinstance(value, np.ndarray) and value.dtype == object:
         return {"names": list(value)}
+    if isinstance(value, np.ndarray) and np.isfortran(value):
+        return {"transposed": value.T}  # products round by layout, so it must come back the same
     return list(map(_flatten, value)) if isinstance(value, list) else value
 
 
@@ -83,6 +85,8 @@ def _build(node: Any) -> Any:
             return {name: _build(one) for name, one in items.items()}
         case {"names": names}:
             return np.array(names, dtype=object)
+        case {"transposed": array}:
+            return array.T
     return list(map(_build, node)) if isinstance(node, list) else node
 
 

@@ -8,8 +8,8 @@ import yaml
 ROOT = Path(workflow.basedir)
 # The rules run this checkout's code, whether or not the environment has fairrep installed.
 sys.path.insert(0, str(ROOT / "src"))
-os.environ["PYTHONPATH"] = os.pathsep.join(
-    filter(None, [str(ROOT / "src"), os.environ.get("PYTHONPATH")])
+os.environ.update(
+    PYTHONPATH=os.pathsep.join(filter(None, [str(ROOT / "src"), os.getenv("PYTHONPATH")]))
 )
 
 from fairrep.config import read_config

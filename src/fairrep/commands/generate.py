@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,14 @@ import pandas as pd
 
 from fairrep.attributes import MAX_FLOAT_CLASSES
 from fairrep.commands.outcome import Outcome, Progress
+from fairrep.evaluation.budget import choose_within_budget
 from fairrep.fairgan import reprogram as vae
 from fairrep.fairgan.codec import Codec
 from fairrep.fairgan.gan import train_fairgan
-from fairrep.fairgan.gan_study import table_scores
+from fairrep.fairgan.gan_study import label_gap, table_scores
 from fairrep.fairgan.realism import measure_realism
 from fairrep.fairgan.runs import Run, Schedule
-from fairrep.fairgan.scores import Scores, leak_scores, prediction_scores
+from fairrep.fairgan.scores import Scores, attribute, leak_scores, prediction_scores
 from fairrep.fairgan.source import train_source
 from fairrep.messages import find_columns, name_key
 from fairrep.tabular.cells import category_keys, is_text
@@ -28,7 +30,10 @@ FEWEST_ROWS = 300
 MOST_HELD_OUT = 10_000
 RATE = 0.003
 SOURCE_STEPS = 3000
-RUNS = {"classifier-only": (1.0, 0.0), "realism": (30.0, 0.0), "fair": (20.0, 20.0)}  # γ and δ
+GAN_DELTAS = (0.0, 3.0, 8.0, 25.0)
+GAMMAS = {"classifier-only": 1.0, "realism": 30.0, "fair": 20.0}
+FAIR_DELTAS = (10.0, 25.0, 70.0, 250.0)
+CHECKED_ROWS = 30_000
 
 
 @dataclass(frozen=True)
@@ -54,10 +59,8 @@ def read_parts(
         raise ValueError(
             f"{len(complete)} labelled rows are too few to learn from; {FEWEST_ROWS} are needed"
         )
-    held_out = min(len(complete) // 5, MOST_HELD_OUT)
-    train, test = (
-        part.reset_index(drop=True) for part in (complete[held_out:], complete[:held_out])
-    )
+    size = min(len(complete) // 5, MOST_HELD_OUT)
+    train, test = (part.reset_index(drop=True) for part in (complete[size:], complete[:size]))
     return Parts(table, train, test, (label, protected), labelled.notes + notes)
 
 
@@ -72,7 +75,7 @@ def synthesize(
     parts: Parts,
     out: Path,
     rows: int | None,
-    delta: float,
+    max_gap: float,
     steps: int,
     seed: int,
     force: bool,
@@ -80,17 +83,23 @@ def synthesize(
 ) -> Outcome:
     require_writable(out, force)
     schedule = Schedule(steps, RATE, progress=lambda done: progress("Training", 0.9 * done))
-    model = train_fairgan(parts.train, *parts.roles, [Run(seed, delta=delta)], schedule)
+    runs = [Run(seed, delta=delta) for delta in GAN_DELTAS]
+    model = train_fairgan(parts.train, *parts.roles, runs, schedule)
     progress("Measuring", 0.9)
-    sample, codec = model.sample(len(parts.train), seed=seed + 1), Codec.fit(parts.train)
-    scores = table_scores(sample, parts.test, parts.roles, codec, seed)
+    gaps = [
+        label_gap(model.sample(CHECKED_ROWS, k, seed + 2), parts.roles) for k in range(len(runs))
+    ]
+    if min(gaps) > max_gap:
+        return _refused(f"--max-gap {max_gap}", "label gap", min(gaps), parts.notes)
+    chosen = next(member for member, gap in enumerate(gaps) if gap <= max_gap)
+    sample, codec = model.sample(len(parts.train), chosen, seed + 1), Codec.fit(parts.train)
+    scores = {"delta": runs[chosen].delta} | table_scores(
+        sample, parts.test, parts.roles, codec, seed
+    )
     scores |= measure_realism(parts.test, sample[: len(parts.test)], codec, seed)
-    caution = (
-        "numbers are drawn from the real columns' values; this is fair data, not anonymous data"
-    )
-    return _written(
-        out, model.sample(rows or len(parts.table), seed=seed), scores, [*parts.notes, caution]
-    )
+    caution = "numbers are drawn from the real columns' values, so the rows are not anonymous"
+    table = model.sample(rows or len(parts.table), chosen, seed)
+    return _written(out, table, scores, [*parts.notes, caution])
 
 
 def reprogram(
@@ -99,6 +108,7 @@ def reprogram(
     out: Path,
     carry: Sequence[str] | None,
     level: str,
+    max_auc: float,
     steps: int,
     seed: int,
     force: bool,
@@ -115,17 +125,31 @@ def reprogram(
     schedule = Schedule(
         steps, RATE, 3.0, progress=lambda done: progress("Training", 0.3 + 0.6 * done)
     )
-    model = vae.reprogram(
-        source, target, [Run(seed, *RUNS[level])], schedule, realism=level != "classifier-only"
-    )
-    test, generated = parts.test, model.generate(parts.test, seed=seed)
-    scores = prediction_scores(test[label], generated.predicted, test[protected])
-    scores |= leak_scores(model.released(generated), test[protected], seed)
+    runs = [Run(seed, GAMMAS[level], delta) for delta in (FAIR_DELTAS if level == "fair" else [0])]
+    model = vae.reprogram(source, target, runs, schedule, realism=level != "classifier-only")
+    progress("Measuring", 0.9)
+    # The budget is checked on the very rows that are written: attackers gain from every row.
+    known = np.flatnonzero(parts.table[protected].notna())
+    checked = np.random.default_rng(seed).permutation(known)[:CHECKED_ROWS]
+    groups = parts.table[protected].iloc[checked]
+
+    @cache
+    def leak(member: int) -> Scores:
+        released = model.released(model.generate(parts.table, member, seed))
+        return leak_scores(released[checked], groups, seed)
+
+    aucs = (np.array([leak(member)["attacker_auc"]]) for member in range(len(runs)))
+    verdict = choose_within_budget(aucs, [attribute(groups)], max_auc if level == "fair" else 1)
+    if not verdict.met:
+        return _refused(f"--max-auc {max_auc}", "attacker AUC", verdict.auc, parts.notes)
+    notes = [f"{len(checked):,} rows are too few to tell the budget from noise"]
+    test, generated = parts.test, model.generate(parts.test, verdict.choice, seed)
+    scores = {"delta": runs[verdict.choice].delta} | leak(verdict.choice)
+    scores |= prediction_scores(test[label], generated.predicted, test[protected])
     scores |= measure_realism(test, generated.carried, model.carried, seed)
-    whole = model.generate(parts.table, seed=seed)
-    return _written(
-        out, whole.rows.assign(**{f"predicted_{label}": whole.predicted}), scores, parts.notes
-    )
+    whole = model.generate(parts.table, verdict.choice, seed)
+    table = whole.rows.assign(**{f"predicted_{label}": whole.predicted})
+    return _written(out, table, scores, parts.notes + notes * (not verdict.confirmed))
 
 
 def _cleaned(table: pd.DataFrame, labels: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -151,6 +175,14 @@ def _pair(text: str, table: pd.DataFrame, source: pd.DataFrame) -> tuple[str, st
     return find_columns(table, [name])[0], find_columns(source, [carrier])[0]
 
 
+def _refused(budget: str, measure: str, closest: float, notes: Sequence[str]) -> Outcome:
+    summary = (
+        f"No run meets {budget}, so nothing was written. The lowest {measure} is {closest:.3f}; "
+        "more --steps may help."
+    )
+    return Outcome(summary, {"met": False, "closest": closest}, notes, failed=True)
+
+
 def _written(out: Path, table: pd.DataFrame, scores: Scores, notes: Sequence[str]) -> Outcome:
     write_table(out, table)
     lines = [
@@ -159,6 +191,9 @@ def _written(out: Path, table: pd.DataFrame, scores: Scores, notes: Sequence[str
         if not name.startswith("distance_") and not np.isnan(value)
     ]
     summary = "\n".join(
-        [f"Wrote {len(table):,} rows to {out}. Against held-out real rows:", *lines]
+        [
+            f"Wrote {len(table):,} rows to {out}. Accuracy and realism are on held-out real rows.",
+            *lines,
+        ]
     )
     return Outcome(summary, {"out": str(out), "rows": len(table), **scores}, notes)

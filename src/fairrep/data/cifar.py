@@ -49,7 +49,7 @@ def _in_canonical_order(name: str, content: bytes) -> np.ndarray:
         raise ValueError(f"{name} is not a whole number of {RECORD_BYTES}-byte CIFAR-100 records")
     records = np.frombuffer(content, dtype=np.uint8).reshape(-1, RECORD_BYTES)
     # Sorting by digest is a fixed shuffle; sorting by content would order images by colour.
-    digests = [hashlib.sha256(record).digest() for record in records]
+    digests = [hashlib.sha256(record.data).digest() for record in records]
     return records[sorted(range(len(records)), key=digests.__getitem__)]
 
 

@@ -60,7 +60,7 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _read_training_rows(
         self, X: Any, y: Any, sensitive_features: Any
     ) -> tuple[np.ndarray, list[Attribute], list[Attribute]]:
-        vars(self).pop("n_components_", None)  # a failed fit must not leave the last one usable
+        self.__dict__.pop("n_components_", None)  # a failed fit must not leave the last one usable
         self._validate_params()
         if y is None:
             raise ValueError("the encoder requires y to be passed, but the target y is None")

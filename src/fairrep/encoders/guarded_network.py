@@ -73,7 +73,8 @@ class GuardedModel(Model):
     def _explained(self, z: torch.Tensor, s: torch.Tensor) -> torch.Tensor:
         """The variance of s that kernel ridge regression on z explains, within this batch."""
         _, rows, size = z.shape
-        widths = torch.logspace(*map(math.log10, WIDTHS), FREQUENCIES) * size**0.5
+        low, high = map(math.log10, WIDTHS)
+        widths = torch.logspace(low, high, FREQUENCIES) * size**0.5
         angles = z @ (self.noise(size, FREQUENCIES) / widths)
         features = torch.cat([z, angles.cos(), angles.sin()], 2)
         with torch.no_grad():

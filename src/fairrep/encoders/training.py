@@ -96,9 +96,8 @@ def train(model: Model, pool: Examples, spans: Sequence[range], penalties: Seque
     opponent = None
     if model.adversary is not None:
         # Little momentum and a higher rate let the adversary keep up with a moving encoder.
-        opponent = Adam(
-            model.adversary.parameters(), 0.01, betas=(0.5, 0.99), weight_decay=options.weight_decay
-        )
+        decay = min(options.weight_decay, 5.0)  # what suits a wide encoder would erase it
+        opponent = Adam(model.adversary.parameters(), 0.01, betas=(0.5, 0.99), weight_decay=decay)
     model.train()
     for step, rows in enumerate(order):
         batch = pool.take(rows, model.device)

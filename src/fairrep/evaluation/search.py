@@ -40,7 +40,8 @@ def search(
     """All candidates, the most useful first, and the verdict on the useful ones, if any."""
     target, sensitive = labelled.attributes()
     y, s = target.take(validation), [one.take(validation) for one in sensitive]
-    probed, candidates = train[:PROBED_ROWS], []
+    probed = train[:PROBED_ROWS]
+    candidates: list[Candidate] = []
     for method, setting, encoder in _encoders(
         x[train], labelled.take(train), max_auc, kernels, seed
     ):

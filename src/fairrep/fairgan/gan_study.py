@@ -54,15 +54,18 @@ def run_gans(
     return pd.DataFrame(scores + [one | {"shifted": True} for one in moved]), pd.concat(shares)
 
 
+def label_gap(table: pd.DataFrame, roles: tuple[str, str]) -> float:
+    return parity_gap(*(attribute(table[name]).values for name in roles))
+
+
 def table_scores(
     table: pd.DataFrame, real: pd.DataFrame, roles: tuple[str, str], codec: Codec, seed: int
 ) -> Scores:
     """How fair a synthetic table is, and how a classifier trained on it does on `real` rows."""
     label, protected = roles
-    gap = parity_gap(attribute(table[label]).values, attribute(table[protected]).values)
     attacked, others = table[:ATTACKED_ROWS], codec.only(set(codec.names) - {protected})
     return (
-        {"label_parity_gap": gap}
+        {"label_parity_gap": label_gap(table, roles)}
         | utility_scores(table, real, label, protected, codec, seed)
         | leak_scores(others.encode(attacked), attacked[protected], seed)
     )

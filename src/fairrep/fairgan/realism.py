@@ -31,7 +31,7 @@ def measure_realism(
     real: pd.DataFrame, generated: pd.DataFrame, codec: Codec, seed: int = 0
 ) -> dict[str, float]:
     distances = column_distances(real, generated, codec)
-    matrices = [codec.encode(table) for table in (real, generated)]
+    matrices = codec.encode(real), codec.encode(generated)
     return {
         "worst_column_distance": max(distances.values()),
         "correlation_difference": _correlation_difference(*matrices),

@@ -125,7 +125,7 @@ class Reprogrammed(nn.Module):
         rows = self.source.codec.decode(encoded[0].numpy())
         # Classified from the decoded table, so that the prediction rests on nothing else.
         real = torch.from_numpy(self.source.codec.encode(rows))[None]
-        guessed = self.fairness and self.fairness.network(encoded, member)[0].numpy()
+        guessed = self.fairness.network(encoded, member)[0].numpy() if self.fairness else None
         return Generated(
             rows,
             self.carried.decode((encoded[0] @ self.reading).numpy()),

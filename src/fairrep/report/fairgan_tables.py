@@ -48,7 +48,8 @@ def write_fairgan_tables(
 ) -> None:
     """`files` are the `RUN/scores.csv` of those of `runs` whose data could be had."""
     found = {Path(file).parent.name: pd.read_csv(file) for file in files}
-    selected, sweeps = [], []
+    selected: list[dict] = []
+    sweeps: list[dict] = []
     for run in runs:
         if run not in found:
             gap = {"dataset": run, "method": "fairgan" if run == "adult" else "fair"}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -97,7 +98,7 @@ def _fronts(points: pd.DataFrame, plan: Plan) -> Drawing:
     figure, panels = new_figure(
         math.ceil(len(plan) / columns), columns, (3.2 if columns > 1 else 6, 3.0)
     )
-    metrics = ["attacker_auc", "target_accuracy"]
+    metrics = x, y = ["attacker_auc", "target_accuracy"]
     selected = selected_summary(points, plan, [*metrics, "null_auc"]).assign(point="selected")
     audited = points.reindex(columns=points.columns.union(metrics)).dropna(subset="attacker_auc")
     first = audited[audited["seed"] == audited.groupby("dataset")["seed"].transform("first")]
@@ -110,11 +111,11 @@ def _fronts(points: pd.DataFrame, plan: Plan) -> Drawing:
             mark_not_run(axes)
             continue
         for method, summary in sweeps[sweeps["dataset"] == study].groupby("method", sort=False):
-            _draw_means(axes, summary, *metrics, method, None, alpha=0.35, markersize=2)
+            _draw_means(axes, summary, x, y, method, None, alpha=0.35, markersize=2)
         for method, summary in selected[selected["dataset"] == study].groupby("method", sort=False):
             size = look_of(method)["markersize"] + 2.5
             point = summary.assign(lam=0)
-            _draw_means(axes, point, *metrics, method, method_name(method), markersize=size)
+            _draw_means(axes, point, x, y, method, method_name(method), markersize=size)
         noise = points.loc[points["dataset"] == study, "null_auc"].iloc[0]
         axes.axvline(0.5, linestyle="--", label="Chance", **GUIDE)
         axes.axvspan(0.5, noise, color="0.88", zorder=0, label="Within noise")
@@ -130,7 +131,7 @@ def _fronts(points: pd.DataFrame, plan: Plan) -> Drawing:
 
 
 def _draw_means(
-    axes: Axes, summary: pd.DataFrame, x: str, y: str, method: str, label: str | None, **look: float
+    axes: Axes, summary: pd.DataFrame, x: str, y: str, method: str, label: str | None, **look: Any
 ) -> None:
     """A line through the means of each setting, in order of λ, with the spread over seeds."""
     for _, family in summary.groupby("setting", sort=False):

@@ -50,7 +50,7 @@ def read_table(path: PathLike, expected: Collection[str] = ()) -> pd.DataFrame:
 def _read_arrays(path: Path) -> pd.DataFrame:
     """A vector is a column, and a matrix `x` gives the columns x0, x1, …"""
     loaded = np.load(path, allow_pickle=False)
-    tables = []
+    tables: list[pd.DataFrame] = []
     for name, array in ({"x": loaded} if isinstance(loaded, np.ndarray) else loaded).items():
         if array.ndim not in (1, 2) or (tables and len(array) != len(tables[0])):
             raise ValueError(

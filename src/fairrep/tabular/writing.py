@@ -31,7 +31,8 @@ def write_table(path: PathLike, table: pd.DataFrame) -> None:
                 table.to_parquet(scratch, index=False)
             case ".npz":
                 with scratch.open("wb") as file:
-                    np.savez(file, **{name: _array(column) for name, column in table.items()})
+                    arrays = {name: _array(column) for name, column in table.items()}
+                    np.savez(file, allow_pickle=False, **arrays)
             case ".xlsx":
                 with scratch.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
                     table.to_excel(book, index=False)

@@ -1,0 +1,49 @@
+"""How fits grow with the rows, and how long the command line takes."""
+
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from harness import SCRATCH, folder_of, in_new_process, report_alone, timed
+from solver import fit, synthetic
+
+from fairrep.data.public import read_adult
+from fairrep.jobs import peak_megabytes
+
+
+def _measured_fit(count: int, kernel: str) -> tuple[float, int]:
+    rows = synthetic(count, 100)
+    before = peak_megabytes()
+    seconds, _ = timed(partial(fit, rows, kernel=kernel), repeats=3 if kernel == "linear" else 1)
+    return seconds, peak_megabytes() - before
+
+
+def scale() -> None:
+    for kernel in ("linear", "rbf"):
+        (tenth, _), (seconds, megabytes) = (
+            in_new_process(_measured_fit, count, kernel) for count in (100_000, 1_000_000)
+        )
+        check = f"{megabytes} MB beyond the data; {seconds / tenth:.1f}× a tenth of the rows"
+        report_alone(f"SARL, {kernel}, 1,000,000 × 100, defaults", seconds, check)
+
+
+def commands() -> None:
+    folder = folder_of("adult")
+    table = read_adult(folder / "adult.data")
+    table.to_csv(folder / "adult.csv", index=False)
+    large = table.take(np.random.default_rng(0).integers(len(table), size=1_000_000))
+    large.to_csv(folder / "large.csv", index=False)
+    roles = "--target income --sensitive sex"
+    for work, arguments in {
+        "`fairrep --help`": "--help",
+        "`fairrep fit`, Adult's 30,162 rows": f"fit adult.csv {roles} --out encoder",
+        "`fairrep transform`, the same": "transform encoder adult.csv --out z.csv",
+        "`fairrep transform`, 1,000,000 rows": "transform encoder large.csv --out large-z.csv",
+        "`fairrep audit`, Adult": f"audit adult.csv {roles}",
+        "`fairrep synthesize`, Adult": f"synthesize adult.csv {roles} --out fair.csv",
+    }.items():
+        command = [Path(sys.executable).with_name("fairrep"), *arguments.split()]
+        run = partial(subprocess.run, command, cwd=SCRATCH.name, check=True, capture_output=True)
+        report_alone(work, timed(run)[0], "start-up and files included")
