@@ -17,6 +17,7 @@ from fairrep.networks import Adam, BatchedMLP, log_probabilities
 HIDDEN = 64
 RATE = 0.003
 L2 = 1e-4
+FEW_ROWS = 32
 RARE = 0.02  # added to variances, which caps the weight of a rare category
 
 leaky = partial(functional.leaky_relu, negative_slope=0.2, inplace=True)
@@ -72,7 +73,9 @@ class FairnessCritic:
         certainty = -log_probabilities(self.network(generated)).mean((1, 2))
         if not self.moments:
             return certainty
-        gaps = group_gaps(generated, groups).square()
+        # The mean of a handful of rows is mostly noise, which would only press all rows together.
+        trust = (groups.sum(1) / FEW_ROWS).clamp(max=1)[..., None]
+        gaps = trust * group_gaps(generated, groups).square()
         spread = generated.detach().var(1, keepdim=True) + RARE
         return certainty + self.moments * (gaps / spread).sum(2).mean(1) / 4
 
