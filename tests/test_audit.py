@@ -107,3 +107,12 @@ def test_a_probe_does_not_depend_on_its_companions():
     alone = run_probes("mlp", [noisy_task(0)])[0][0]
     beside = run_probes("mlp", [noisy_task(1, width=7), noisy_task(0)])[1][0]
     assert np.abs(alone - beside).mean() < 0.005
+
+
+def test_one_exposed_class_among_many_is_reported_and_tiny_ones_are_not_judged():
+    random = np.random.default_rng(0)
+    s, y = np.append(np.arange(800) % 8, [8, 8]), random.integers(2, size=802)
+    result = audit(np.column_stack([s == 0, random.random(802)]), y, s)
+    (found,) = result.findings
+    assert result.attacker_auc < 0.7 < 0.99 < found.leak.worst_class
+    assert "2 rows are in classes too small" in str(result)

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -79,9 +80,22 @@ def test_fit_transform_and_audit_an_awkward_table(tmp_path):
     assert "id" not in pd.read_csv("z.csv")
 
 
-def test_an_impossible_budget_fails_and_writes_nothing(tmp_path):
-    x = np.random.default_rng(0).standard_normal(2000)
-    pd.DataFrame({"x": x, "repaid": x > 0, "sex": x > 0.05}).to_csv("t.csv", index=False)
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_kept_columns_are_not_altered(suffix):
+    table = loans(5).assign(id=["007", "+49", "1.10", "NA", "9007199254740995"], rate="-1.50")
+    table.to_csv("t.csv", index=False)
+    saved = Path(__file__).parent / "format1/linear.safetensors"
+    run("transform", saved, "t.csv", "--out", f"z.{suffix}", "--keep", "id", "--keep", "rate")
+    read = pd.read_csv if suffix == "csv" else pd.read_excel
+    kept = read(f"z.{suffix}", dtype=str, keep_default_na=False)[["id", "rate"]]
+    assert kept.equals(table[["id", "rate"]])
+
+
+@pytest.mark.parametrize("rare", [0, 5])
+def test_an_impossible_budget_fails_and_writes_nothing(tmp_path, rare):
+    x, noise = np.random.default_rng(0).standard_normal((2, 3000))
+    sex = np.where(np.arange(3000) < rare, "other", np.where(0.6 * x > noise, "male", "female"))
+    pd.DataFrame({"x": x, "repaid": x > 0, "sex": sex}).to_csv("t.csv", index=False)
     assert "No useful encoder meets" in run("fit", "t.csv", *ROLES, "--out", "model", code=1)
     assert not (tmp_path / "model").exists()
 

@@ -66,7 +66,7 @@ def test_the_examples_of_a_page(page, tmp_path, monkeypatch):
             update_config(config, yaml.safe_load(text))
             read_config(config)
         else:
-            for line in text.splitlines():
+            for line in text.replace("pip install uv && ", "").splitlines():
                 if not line.startswith(NOT_RUN):
                     run_command(line, tmp_path)
     if "sweep" in names:

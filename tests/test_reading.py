@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,6 +46,40 @@ def test_files_as_spreadsheets_save_them(tmp_path, text):
     assert values(read(tmp_path, text)) == EXPECTED
 
 
+def test_only_empty_rows_are_dropped_and_they_change_no_type(tmp_path):
+    assert values(read(tmp_path, "a,b\n1\nNA,?\n,\n2,3\n")) == {
+        "a": [1, None, 2],
+        "b": [None, None, 3],
+    }
+    assert read(tmp_path, "a,b\n1,2\n,\n").equals(read(tmp_path, "a,b\n1,2\n"))
+    assert values(read(tmp_path, 'a,b\n1.125,"1,2"\n2.375,3\n'))["a"] == [1.125, 2.375]
+
+
+def test_parquet_types_become_plain_columns(tmp_path):
+    given = {
+        "v": [[1.0, 2], [3, 4]],
+        "d": [Decimal("1.5"), None],
+        "t": pd.to_timedelta([1, 2], "s"),
+    }
+    pd.DataFrame(given | {"town": [" a", "?"]}).to_parquet(tmp_path / "t.parquet")
+    expected = {"v0": [1, 3], "v1": [2, 4], "d": [1.5, None], "t": [1, 2], "town": ["a", None]}
+    assert values(read_table(tmp_path / "t.parquet")) == expected
+
+
+def test_a_column_must_mean_what_it_meant_in_training():
+    table = pd.DataFrame({"day": ["2021-03-04", "2021-03-14"] * 5, "flag": [True, False] * 5})
+    table["code"] = pd.Categorical([-1, 2] * 5)
+    features = TableFeatures.fit(table)
+    respelt = table.assign(flag=[1, 0] * 5, code=[-1.0, 2.0] * 5)
+    np.testing.assert_array_equal(features.encode(respelt), features.encode(table))
+    assert not features.unknown_values(respelt)
+    assert "in 10 of 10 rows" in features.unknown_values(table.assign(code=7))[0]
+    with pytest.raises(ValueError, match="'day' held dates in training, but has '44259'"):
+        features.encode(table.assign(day=44259))
+    with pytest.raises(ValueError, match="'age' holds numbers, but also 'unknown'"):
+        Labelled.of(pd.DataFrame({"y": 0, "age": [*map(str, range(40)), "unknown"]}), "y", ["age"])
+
+
 def test_a_sheet_with_a_title_and_arrays(tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
         pd.DataFrame(EXPECTED).to_excel(book, index=False, startrow=2, startcol=1)
@@ -60,11 +96,14 @@ def test_a_sheet_with_a_title_and_arrays(tmp_path):
     ("text", "message"),
     [
         ("", "empty"),
-        ("a,b\n", "table.csv"),
+        ("a,b\n", "has no rows"),
         (CLEAN.encode("cp1252"), "not UTF-8"),
         ("a;b\n1,234;x\n2,500;y\n", "'1,234' in column 'a' may have a decimal comma"),
+        ("a;b\n1.234;1\n980;2\n", "'1.234' in column 'a' may have a decimal point"),
+        ('a,b\n1,"urgent\n2,x\n3,27" screen\n', "quotation mark is left open before line 4"),
+        ("0.5,1.5\n2.5,3.5\n", "add a header"),
         ("a,A\n1,2\n", "name 'a' twice"),
-        ("a,b\n1,2\n3,4\n5,6,7\n", "line 4"),
+        ("a,b\n1,2\n3,4\n5,6,7\n", "the rows have 3"),
     ],
 )
 def test_what_cannot_be_read_is_named(tmp_path, text, message):
@@ -74,11 +113,13 @@ def test_what_cannot_be_read_is_named(tmp_path, text, message):
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_formulas_stay_text_and_come_back(tmp_path, suffix):
-    table = pd.DataFrame({"=1+1": ["=A1", "@x", "<b>"], "a_b%": [-1.5, 2.0, 3.0]})
+    table = pd.DataFrame(
+        {"=1+1": ["=A1", "@x", "<b>"], "a_b%": [-1.5, 2.0, 3.0], "file": 2**53 - 1}
+    )
     write_table(tmp_path / f"t{suffix}", table)
     assert values(read_table(tmp_path / f"t{suffix}")) == values(table)
     if suffix == ".csv":
-        assert (tmp_path / "t.csv").read_text().startswith("'=1+1,a_b%\n'=A1,-1.5\n")
+        assert (tmp_path / "t.csv").read_text().startswith("'=1+1,a_b%,file\n'=A1,-1.5,")
 
 
 @pytest.mark.parametrize(
@@ -119,6 +160,8 @@ def test_identifiers_and_copies_of_the_sensitive_column_are_left_out():
         {
             "id": [f"p{number}" for number in range(rows)],
             "row": np.arange(rows),
+            "number": 10**8 + 997 * random.permutation(rows),
+            "patient": [f"p{number // 10}" for number in range(rows)],
             "title": np.array(["Ms", "Mr"])[sex],
             "proxy": np.where(random.random(rows) < 0.9, sex, 1 - sex),
             "sex": sex + 1,

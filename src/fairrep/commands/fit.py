@@ -41,7 +41,7 @@ def run(
     facts = {"max_auc": max_auc, "met": False, "candidates": list(map(_describe, candidates))}
     if verdict is None:
         return Outcome(
-            "No encoder is useful: the inputs do not predict the target.", facts, notes, True
+            "No encoder is useful: none predicts the target beyond noise.", facts, notes, True
         )
     chosen = candidates[verdict.choice]
     name = f"{method_name(chosen.method)} ({chosen.setting})"

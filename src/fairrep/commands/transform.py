@@ -1,6 +1,6 @@
 """`fairrep transform`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -27,7 +27,17 @@ def run(saved: Path, path: Path, out: Path, keep: Sequence[str], force: bool) ->
     embedding = pd.DataFrame(encoder.transform(table)).add_prefix("z")
     if clash := set(kept) & set(embedding):
         raise ValueError(f"the kept column {clash.pop()!r} has the name of an embedding column")
-    write_table(out, pd.concat([table[kept], embedding], axis=1))
+    write_table(out, pd.concat([*_unaltered(path, needed, table[kept]), embedding], axis=1))
+    notes = encoder.features_.unknown_values(table) if encoder.features_ else []
     rows, columns = embedding.shape
     facts = {"out": str(out), "rows": rows, "columns": columns}
-    return Outcome(f"Wrote {rows:,} rows of a {columns}-column embedding to {out}.", facts)
+    return Outcome(f"Wrote {rows:,} rows of a {columns}-column embedding to {out}.", facts, notes)
+
+
+def _unaltered(path: Path, expected: Sequence[str], kept: pd.DataFrame) -> Iterator[pd.Series]:
+    """The columns as they were read or, where that changes a cell such as 007, as text."""
+    written = read_table(path, expected, verbatim=True) if kept.shape[1] else kept
+    for name, column in kept.items():
+        cells = written.get(name, column)
+        same = column.astype("string").equals(cells.astype("string"))
+        yield column if same else cells

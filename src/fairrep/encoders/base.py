@@ -71,7 +71,7 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         targets = read_attributes(y, "y", len(x))
         sensitive = read_attributes(sensitive_features, "sensitive_features", len(x))
         self.sensitive_names_ = [attribute.name for attribute in sensitive]
-        self.features_ = TableFeatures.fit(X, sensitive) if mixed else None
+        self.features_ = TableFeatures.fit(X, sensitive).announced() if mixed else None
         return self.features_.encode(X) if self.features_ else x, targets, sensitive
 
     def _read_new_rows(self, X: Any) -> np.ndarray:

@@ -18,7 +18,14 @@ from fairrep.encoders.guarded_network import Layers, train_guarded
 from fairrep.encoders.training import Options
 from fairrep.evaluation.attackers import FOLDS, deal
 from fairrep.evaluation.audit import FEWEST_ROWS, require_enough_rows
-from fairrep.evaluation.budget import USEFUL, Verdict, attacker_aucs, choose_within_budget, gain
+from fairrep.evaluation.budget import (
+    USEFUL,
+    Verdict,
+    attacker_aucs,
+    choose_within_budget,
+    gain,
+    least_gain,
+)
 
 PENALTIES = (0.0, 1.5, 4.0, 8.0, 14.0, 25.0, 60.0)
 VALIDATION_EVERY = 4
@@ -142,7 +149,8 @@ class Guarded(Encoder):
         gains = np.array(
             [_gain(one.predict(z), y) for one, z in zip(candidates, embeddings, strict=True)]
         )
-        useful = [int(k) for k in np.argsort(-gains, kind="stable") if gains[k] > USEFUL]
+        least = max(USEFUL, min(least_gain(y[0]), gains.max() / 2))
+        useful = [int(k) for k in np.argsort(-gains, kind="stable") if gains[k] > least]
         if not useful:
             raise NothingToKeepError("nothing useful can be kept: X tells nothing about y")
         aucs = (attacker_aucs(embeddings[k], y[0], s, seed) for k in useful)

@@ -8,12 +8,13 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from fairrep.attributes import Attribute
-from fairrep.evaluation.metrics import balanced_accuracy, macro_auc, r_squared
+from fairrep.evaluation.metrics import balanced_accuracy, class_aucs, r_squared
 from fairrep.evaluation.probes import Task, run_probes
 
 ATTACKERS = ("logistic", "mlp", "trees")
 FOLDS = 3
 MOST_ROUNDS, FEWEST_ROUNDS, TREES = 50, 4, 150  # boosting grows a tree per class and round
+SMALL_CLASS = 20
 NULL_ROWS, NULL_COLUMNS = 2000, 8  # the noise level hardly depends on the number of columns
 
 
@@ -32,6 +33,7 @@ class Attack:
 class Leak:
     scores: dict[str, float]  # per attacker: AUC, or R² for a quantity, averaged over the folds
     balanced_accuracy: float  # the best attacker's; NaN for a quantity
+    worst_class: float  # the highest score on any one class, which a mean over many can hide
 
     @property
     def attacker(self) -> str:
@@ -46,15 +48,28 @@ def run_attacks(attacks: Sequence[Attack]) -> list[Leak]:
     """Many attacks at once, their networks trained side by side."""
     folds = [assign_folds(attack.s, attack.y, attack.seed) for attack in attacks]
     scores: list[dict[str, float]] = [{} for _ in attacks]
-    accuracies: list[list[float]] = [[] for _ in attacks]
+    extras: list[list[tuple[float, float]]] = [[] for _ in attacks]
     for attacker in ATTACKERS:
         numbers = [number for number, attack in enumerate(attacks) if attacker in attack.attackers]
         outputs = cross_fit(attacker, [attacks[n] for n in numbers], [folds[n] for n in numbers])
         for number, output in zip(numbers, outputs, strict=True):
-            s, fold = attacks[number].s, folds[number]
-            scores[number][attacker] = _mean_over_folds(s, output, fold)
-            accuracies[number].append(_balanced_accuracy(s, output))
-    return [Leak(score, max(found)) for score, found in zip(scores, accuracies, strict=True)]
+            rows = judged_rows(attacks[number].s)
+            s, output = attacks[number].s.take(rows), output[rows]
+            by_class = _scores_by_class(s, output, folds[number][rows])
+            scores[number][attacker] = float(by_class.mean())
+            extras[number].append((_balanced_accuracy(s, output), float(by_class.max())))
+    return [
+        Leak(score, *map(max, zip(*found, strict=True)))
+        for score, found in zip(scores, extras, strict=True)
+    ]
+
+
+def judged_rows(s: Attribute) -> np.ndarray:
+    """All but those of classes so small beside the others that their noise would drown a leak."""
+    if not s.classes:
+        return np.ones(len(s.values), dtype=bool)
+    counts = np.bincount(s.values, minlength=s.classes)
+    return (counts >= min(SMALL_CLASS, np.sort(counts)[-2] / 2))[s.values]
 
 
 def null_score(attack: Attack) -> float:
@@ -142,14 +157,18 @@ def _boost(task: Task) -> list[np.ndarray]:
     return [probabilities]
 
 
-def _mean_over_folds(s: Attribute, output: np.ndarray, fold: np.ndarray) -> float:
-    scores = [
-        macro_auc(s.values[rows], output[rows])
-        if s.classes
-        else r_squared(s.values[rows], output[rows, 0])
-        for rows in (fold == k for k in range(FOLDS))
-    ]
-    return float(np.nanmean(scores))
+def _scores_by_class(s: Attribute, output: np.ndarray, fold: np.ndarray) -> np.ndarray:
+    """The AUC of each class that has one, or the one R², averaged over the folds."""
+    scores = np.column_stack(
+        [
+            class_aucs(s.values[rows], output[rows])
+            if s.classes
+            else [r_squared(s.values[rows], output[rows, 0])]
+            for rows in (fold == k for k in range(FOLDS))
+        ]
+    )
+    scored = ~np.isnan(scores).all(1)
+    return np.nanmean(scores[scored], axis=1) if scored.any() else np.array([np.nan])
 
 
 def _balanced_accuracy(s: Attribute, output: np.ndarray) -> float:

@@ -14,6 +14,7 @@ from fairrep.evaluation.attackers import (
     Leak,
     assign_folds,
     cross_fit,
+    judged_rows,
     null_score,
     run_attacks,
 )
@@ -33,6 +34,7 @@ class Finding:
     null: float  # the score that noise alone stays below 19 times in 20
     majority_rate: float
     parity_gap: float
+    unjudged_rows: int  # in classes too small to score
 
     @property
     def leaks(self) -> bool:
@@ -50,6 +52,12 @@ class Finding:
                 f"\n  balanced accuracy {self.leak.balanced_accuracy:.1%}, "
                 f"majority rate {self.majority_rate:.1%}"
             )
+        if self.leak.worst_class > self.leak.score:
+            text += (
+                f"\n  that is a mean over classes; the most exposed has {self.leak.worst_class:.3f}"
+            )
+        if self.unjudged_rows:
+            text += f"\n  {self.unjudged_rows:,} rows are in classes too small to judge"
         if not np.isnan(self.parity_gap):
             text += f"\n  parity gap of the target's predictions {self.parity_gap:.3f}"
         return text
@@ -122,7 +130,7 @@ def audit(Z: Any, y: Any, s: Any, *, random_state: int = 0) -> AuditResult:
 
     `y` (n,) is the target and `s` (n,) or (n, k) the sensitive attributes, as labels or numbers.
     """
-    Z = TableFeatures.fit(Z).encode(Z) if is_mixed(Z) else from_torch(Z)
+    Z = TableFeatures.fit(Z).announced().encode(Z) if is_mixed(Z) else from_torch(Z)
     z = check_array(
         np.asarray(Z)[:, None] if np.ndim(Z) == 1 else Z,
         dtype=[np.float64, np.float32],
@@ -164,6 +172,10 @@ def require_enough_rows(s: Attribute) -> None:
 
 def _finding(attack: Attack, leak: Leak, predicted: np.ndarray | None) -> Finding:
     s = attack.s
-    gap = metrics.parity_gap(predicted, s.values) if s.classes and predicted is not None else NAN
+    rows, gap = judged_rows(s), NAN
+    if s.classes and predicted is not None:
+        gap = metrics.parity_gap(predicted[rows], s.values[rows])
     majority = metrics.majority_rate(s.values) if s.classes else NAN
-    return Finding(s.name, bool(s.classes), leak, null_score(attack), majority, gap)
+    return Finding(
+        s.name, bool(s.classes), leak, null_score(attack), majority, gap, int(np.sum(~rows))
+    )

@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from fairrep.attributes import Attribute
-from fairrep.evaluation.attackers import Attack, run_attacks
+from fairrep.evaluation.attackers import Attack, judged_rows, run_attacks
 from fairrep.evaluation.metrics import macro_auc, r_squared
 
 USEFUL = 0.02  # the least gain that counts as useful
@@ -27,8 +27,14 @@ class Verdict:
 def gain(target: Attribute, predictions: np.ndarray) -> float:
     """How far predictions are above a constant guess: their AUC less a half, or their R²."""
     if target.classes:
-        return macro_auc(target.values, predictions) - 0.5
+        rows = judged_rows(target)
+        return macro_auc(target.values[rows], predictions[rows]) - 0.5
     return r_squared(target.values, predictions[:, 0])
+
+
+def least_gain(target: Attribute) -> float:
+    """What counts as useful on these rows: more than the luckiest of a few guesses would show."""
+    return max(USEFUL, 3 * standard_error(target)) if target.classes else USEFUL
 
 
 def attacker_aucs(
@@ -63,6 +69,7 @@ def choose_within_budget(
 
 def standard_error(s: Attribute) -> float:
     """Of the AUC of scores that are independent of s (Mann and Whitney's)."""
+    s = s.take(judged_rows(s))
     rows = len(s.values)
     counts = np.bincount(s.values) if s.classes else np.full(2, rows / 2)
     counts = counts[(counts > 0) & (counts < rows)]

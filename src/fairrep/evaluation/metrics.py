@@ -18,21 +18,23 @@ def majority_rate(labels: np.ndarray) -> float:
     return float(np.bincount(labels).max() / len(labels))
 
 
-def macro_auc(labels: np.ndarray, scores: np.ndarray) -> float:
-    """Mean one-against-rest AUC of (n, classes) scores over the classes that occur, else NaN."""
-    present = np.unique(labels)
-    if len(present) < 2:
-        return float("nan")
-    areas = []
-    for label in present[1:] if scores.shape[1] == 2 else present:
+def class_aucs(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Each class's AUC against the rest, from (n, classes) scores; NaN where there is none."""
+    present, areas = np.unique(labels), np.full(scores.shape[1], np.nan)
+    for label in () if len(present) < 2 else present[1:] if len(areas) == 2 else present:
         positives, negatives = (
             np.sort(scores[(labels == label) == side, label]) for side in (1, 0)
         )
         below = np.searchsorted(negatives, positives) + np.searchsorted(
             negatives, positives, side="right"
         )
-        areas.append(below.mean() / (2 * len(negatives)))
-    return float(np.mean(areas))
+        areas[label] = below.mean() / (2 * len(negatives))
+    return areas
+
+
+def macro_auc(labels: np.ndarray, scores: np.ndarray) -> float:
+    areas = class_aucs(labels, scores)
+    return float("nan") if np.isnan(areas).all() else float(np.nanmean(areas))
 
 
 def r_squared(values: np.ndarray, predicted: np.ndarray) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from fairrep.encoders.base import Encoder, NothingToKeepError
 from fairrep.encoders.guarded import BudgetError, Guarded, UnconfirmedBudgetWarning
 from fairrep.encoders.sarl.estimator import SARL
-from fairrep.evaluation.budget import USEFUL, Verdict, attacker_aucs, choose_within_budget, gain
+from fairrep.evaluation.budget import Verdict, attacker_aucs, choose_within_budget, gain, least_gain
 from fairrep.evaluation.probes import Task, run_probes
 from fairrep.tabular.labelled import Labelled
 
@@ -51,7 +51,7 @@ def search(
         useful = gain(y, run_probes("logistic", [task])[0][0])
         candidates.append(Candidate(method, setting, encoder, useful, attacker_aucs(z, y, s, seed)))
     candidates.sort(key=lambda candidate: -candidate.gain)
-    aucs = [candidate.aucs for candidate in candidates if candidate.gain > USEFUL]
+    aucs = [candidate.aucs for candidate in candidates if candidate.gain > least_gain(y)]
     return candidates, choose_within_budget(aucs, s, max_auc) if aucs else None
 
 

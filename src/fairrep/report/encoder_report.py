@@ -19,7 +19,7 @@ COVERAGE = (
     "data about the same people, or a better model may do better.",
     "The figures hold for rows like these. Audit again when the population changes.",
     "Each sensitive column is checked alone, not in combination with the others or within the "
-    "target's classes.",
+    "target's classes. With several classes the budget holds for their mean, not for each.",
     "This is a measurement, not a proof, and not anonymity: a row may still be recognised.",
 )
 

@@ -10,6 +10,7 @@ from pandas.api import types
 from fairrep.messages import name_key
 
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?"]
+MANY_NUMBERS = 20
 FORMULA_START = r"[=+\-@\t\r]"  # a spreadsheet runs a cell that starts so
 NUMBER = r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{0} ']\d{{3}})+)(?:{1}\d*)?|{1}\d+)(?:[eE][-+]?\d+)?"
 CONVENTIONS = {".": NUMBER.format(",", r"\."), ",": NUMBER.format(".", ",")}
@@ -78,7 +79,7 @@ def as_days(column: pd.Series) -> pd.Series | None:
 
 
 def category_keys(column: pd.Series) -> pd.Series:
-    """One spelling per category: 'Male' and ' male' agree, as do 1, 1.0 and '01'."""
+    """One spelling per category: 'Male' and ' male' agree, as do 1, 1.0, '01' and True."""
     codes, values = pd.factorize(column)
     keys = np.array([*map(_key, values), None], dtype=object)
     return pd.Series(keys[codes], index=column.index, name=column.name, dtype="string")
@@ -86,5 +87,39 @@ def category_keys(column: pd.Series) -> pd.Series:
 
 def _key(value: object) -> str:
     text = name_key(value)
-    whole = re.fullmatch(r"0*(\d+)(?:\.0*)?", text)
-    return whole[1] if whole else text
+    whole = re.fullmatch(r"(?:\+|(-))?0*(\d+)(?:\.0*)?", text)
+    return (whole[1] or "") + whole[2] if whole else {"true": "1", "false": "0"}.get(text, text)
+
+
+def plain_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Decimals and durations as floats, and a column of vectors `v` as the columns v0, v1, …"""
+    if not any(dtype.kind in "Om" for dtype in table.dtypes):
+        return table
+    return pd.concat([_plain(column) for _, column in table.items()], axis=1)
+
+
+def _plain(column: pd.Series) -> pd.Series | pd.DataFrame:
+    if column.dtype.kind == "m":
+        return column.dt.total_seconds()
+    filled = column.dropna() if types.is_object_dtype(column) else column[:0]
+    if filled.empty or types.is_scalar(filled.iloc[0]):
+        return column.astype(float) if types.infer_dtype(filled) == "decimal" else column
+    try:
+        vectors = np.array(column.tolist(), dtype=float)
+        return pd.DataFrame(vectors, column.index).add_prefix(str(column.name))
+    except (ValueError, TypeError):
+        raise ValueError(
+            f"column {column.name!r} must hold single values, or vectors of one length in all rows"
+        ) from None
+
+
+def require_no_stray_text(column: pd.Series) -> None:
+    """A few words among numbers would otherwise turn a whole measurement into categories."""
+    if is_text(column) and column.nunique() > MANY_NUMBERS:
+        values = pd.Series(column.dropna().unique()).astype(str)
+        words = values[pd.to_numeric(values.str.replace(",", "."), errors="coerce").isna()]
+        if 0 < len(words) < len(values) / 4:
+            raise ValueError(
+                f"column {column.name!r} holds numbers, but also {words.iloc[0]!r}; correct or "
+                "empty those cells, or mark the column as categorical"
+            )

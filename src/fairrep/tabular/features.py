@@ -1,5 +1,6 @@
 """A mixed table as a matrix of features, by preprocessing that is saved with the encoder."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from pandas.api import types
 
 from fairrep.attributes import Attribute
 from fairrep.messages import find_columns
-from fairrep.tabular.cells import as_days, category_keys, is_text
+from fairrep.tabular.cells import as_days, category_keys, plain_columns, require_no_stray_text
 
 MOST_CATEGORIES = 100
 FEWEST_ROWS_A_CATEGORY = 5  # a rarer value teaches nothing, and may name a person
@@ -26,12 +27,18 @@ class Number:
     mean: float
     spread: float
     flagged: bool
+    dates: bool
 
     @property
     def width(self) -> int:
         return 1 + self.flagged
 
     def encode(self, column: pd.Series) -> np.ndarray:
+        if column.notna().any() and (as_days(column) is not None) != self.dates:
+            raise ValueError(
+                f"column {column.name!r} held {'dates' if self.dates else 'numbers'} in training, "
+                f"but has '{column.dropna().iloc[0]}' now"
+            )
         values = (_numbers(column) - self.mean) / self.spread
         return np.column_stack([np.nan_to_num(values), np.isnan(values)][: self.width])
 
@@ -61,7 +68,7 @@ class TableFeatures:
     def fit(cls, table: pd.DataFrame, sensitive: Sequence[Attribute] = ()) -> "TableFeatures":
         found = {
             str(name): _feature(column.rename(str(name)), sensitive)
-            for name, column in table.items()
+            for name, column in plain_columns(table).items()
         }
         left_out = {name: why for name, why in found.items() if isinstance(why, str)}
         columns = [one for one in found.values() if not isinstance(one, str)]
@@ -73,8 +80,27 @@ class TableFeatures:
     def notes(self) -> list[str]:
         return [f"{name!r} {why} and is left out" for name, why in self.left_out.items()]
 
+    def announced(self) -> "TableFeatures":
+        """The notes as warnings, for callers of the library."""
+        for note in self.notes():
+            warnings.warn(note, stacklevel=4)
+        return self
+
+    def unknown_values(self, table: pd.DataFrame) -> list[str]:
+        """A note for each column with categories that training did not keep."""
+        notes = []
+        for column in (one for one in self.columns if isinstance(one, Category)):
+            keys = category_keys(table[find_columns(table, [column.name])[0]]).fillna("")
+            if count := int((~keys.isin(column.values)).sum()):
+                notes.append(
+                    f"{column.name!r} has a new, rare or missing value in {count:,} of "
+                    f"{len(table):,} rows, which counts as none of its categories"
+                )
+        return notes
+
     def encode(self, table: pd.DataFrame) -> np.ndarray:
         """Columns are found by name; their order and any others do not matter."""
+        table = plain_columns(table)
         names = find_columns(table, [column.name for column in self.columns])
         ends = np.cumsum([column.width for column in self.columns])
         if len(table) * ends[-1] > MAX_VALUES:
@@ -96,16 +122,21 @@ def is_mixed(given: object) -> bool:
 
 
 def is_identifier(column: pd.Series) -> bool:
-    """Text that hardly repeats, or whole numbers that count the rows."""
+    """Text that hardly repeats, or unique whole numbers that count the rows or are long codes."""
     if types.is_integer_dtype(column):
-        counts_up = column.is_monotonic_increasing or np.ptp(column.dropna()) < 2 * len(column)
-        return len(column) > MANY_VALUES and bool(counts_up) and column.is_unique
+        if len(column) <= MANY_VALUES or not column.is_unique:
+            return False
+        low, high = int(column.min()), int(column.max())
+        counts_up = column.is_monotonic_increasing or high - low < 2 * len(column)
+        return counts_up or (low >= 10**7 and len(str(low)) == len(str(high)))
     if types.is_numeric_dtype(column) or as_days(column) is not None:
         return False
     counts = column.value_counts()
-    _require_no_stray_text(column, counts)
+    require_no_stray_text(column)
     repeated = counts[counts >= FEWEST_ROWS_A_CATEGORY][:MOST_CATEGORIES]
-    return len(counts) > MANY_VALUES and repeated.sum() < counts.sum() / 20
+    # With few rows to a value, as with a patient's visits, the values name people.
+    least = 1 / 2 if counts.mean() < MANY_VALUES else 1 / 20
+    return len(counts) > MANY_VALUES and repeated.sum() < least * counts.sum()
 
 
 def copies(column: pd.Series, attribute: Attribute) -> bool:
@@ -138,7 +169,8 @@ def _feature(column: pd.Series, sensitive: Sequence[Attribute]) -> Number | Cate
         known = values[~np.isnan(values)]
         if len(known) and (np.ptp(known) or len(known) < len(values)):
             spread = float(known.std()) if np.ptp(known) else 1.0
-            return Number(column.name, float(known.mean()), spread, len(known) < len(values))
+            flagged = len(known) < len(values)
+            return Number(column.name, float(known.mean()), spread, flagged, not numeric)
         return "is constant"
     counts = category_keys(column).fillna("").value_counts().sort_index()
     common = counts[counts >= FEWEST_ROWS_A_CATEGORY].nlargest(MOST_CATEGORIES)
@@ -156,15 +188,3 @@ def _numbers(column: pd.Series) -> np.ndarray:
             f"column {column.name!r} holds numbers, but one row has '{column[bad].iloc[0]}'"
         )
     return values
-
-
-def _require_no_stray_text(column: pd.Series, counts: pd.Series) -> None:
-    """One word among numbers would otherwise turn a whole measurement into categories."""
-    if is_text(column) and len(counts) > MANY_VALUES // 2:
-        text = counts.index.astype(str).str.replace(",", ".")
-        words = counts.index[pd.isna(pd.to_numeric(text, errors="coerce"))]
-        if 0 < len(words) <= 3 and len(words) < len(counts) / 10:
-            raise ValueError(
-                f"column {column.name!r} holds numbers, but also {words[0]!r}; "
-                "correct or empty those cells, or leave the column out"
-            )

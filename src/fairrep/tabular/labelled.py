@@ -9,7 +9,7 @@ from pandas.api import types
 
 from fairrep.attributes import MAX_FLOAT_CLASSES, Attribute, read_attributes
 from fairrep.messages import find_columns
-from fairrep.tabular.cells import as_days, category_keys
+from fairrep.tabular.cells import as_days, category_keys, require_no_stray_text
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Labelled:
             if count
         ]
         table = table.dropna(subset=names) if notes else table
+        if table.empty:
+            raise ValueError(f"no row has a value for each of {', '.join(map(repr, names))}")
         labels = pd.DataFrame({name: _label(table[name], name in as_classes) for name in names})
         for name, column in labels.items():
             if types.is_float_dtype(column):
@@ -72,8 +74,10 @@ class Labelled:
 
 def _label(column: pd.Series, categorical: bool) -> pd.Series:
     """Floats for a quantity and text for classes. A file cannot say which whole numbers are."""
-    if not categorical and (days := as_days(column)) is not None:
-        column = days
+    if not categorical:
+        days = as_days(column)
+        column = column if days is None else days
+        require_no_stray_text(column)
     numeric = types.is_numeric_dtype(column) and not types.is_bool_dtype(column)
     if numeric and not categorical and column.nunique() > MAX_FLOAT_CLASSES:
         return column.astype(float)

@@ -1,5 +1,6 @@
 """Tables to files, in which text stays text."""
 
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -30,15 +31,9 @@ def write_table(path: PathLike, table: pd.DataFrame) -> None:
             case ".parquet":
                 table.to_parquet(scratch, index=False)
             case ".npz":
-                with scratch.open("wb") as file:
-                    arrays = {name: _array(column) for name, column in table.items()}
-                    np.savez(file, allow_pickle=False, **arrays)
+                _write_arrays(scratch, table)
             case ".xlsx":
-                with scratch.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
-                    table.to_excel(book, index=False)
-                    for row in book.book.active.iter_rows():
-                        for cell in row:
-                            cell.data_type = "s" if cell.data_type == "f" else cell.data_type
+                _write_sheet(scratch, table)
             case suffix:
                 guarded(table).to_csv(scratch, index=False, sep="\t" if suffix == ".tsv" else ",")
 
@@ -49,12 +44,35 @@ def guarded(table: pd.DataFrame) -> pd.DataFrame:
     def guard(column: pd.Series) -> pd.Series:
         if types.is_numeric_dtype(column):
             return column
-        return column.astype("string").str.replace(f"^({FORMULA_START})", r"'\1", regex=True)
+        text = column.astype("string")
+        runs = text.str.match(FORMULA_START) & ~text.str.fullmatch(r"[-+][\d.,]+")
+        return text.mask(runs.fillna(False), "'" + text)
 
     return table.apply(guard).set_axis(guard(table.columns.to_series()), axis=1)
 
 
-def _array(column: pd.Series) -> np.ndarray:
-    if types.is_numeric_dtype(column):
-        return column.to_numpy()
-    return column.astype("string").fillna("").to_numpy(dtype=str)
+def _write_arrays(path: Path, table: pd.DataFrame) -> None:
+    # np.savez takes the names as keywords, so it could not write a column called `file`.
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, column in table.items():
+            numeric = types.is_numeric_dtype(column)
+            array = (
+                column.to_numpy() if numeric else column.astype("string").fillna("").to_numpy(str)
+            )
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, array, allow_pickle=False)
+
+
+def _write_sheet(path: Path, table: pd.DataFrame) -> None:
+    from openpyxl.utils.exceptions import IllegalCharacterError
+
+    # A sheet keeps 15 digits of a number.
+    long = [name for name, one in table.select_dtypes("integer").items() if one.abs().max() > 1e15]
+    with path.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
+        try:
+            table.astype(dict.fromkeys(long, "string")).to_excel(book, index=False)
+        except IllegalCharacterError:
+            raise ValueError("xlsx cannot hold the control characters in this table") from None
+        for row in book.book.active.iter_rows():
+            for cell in row:
+                cell.data_type = "s" if cell.data_type == "f" else cell.data_type
