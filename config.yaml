@@ -97,11 +97,10 @@ studies:
         linear-sarl: { lam: [0, 0.5, 1], ridge: [3, 10, 30, 100, 300] }
         kernel-sarl: { lam: [0, 0.5, 1], gamma: [0.00003, 0.0001, 0.0003], ridge: [0.001, 0.01] }
         guarded: {}
-      vfae: { <<: &linear { steps: 200, hidden: 0, size: 40 }, penalty: [0, 100000, 300000],
-        learning_rate: 0.01, weight_decay: [1, 3], target_weight: 100000, kl_weight: 0.1 }
-      ml-arl: &yaleb-arl { <<: *linear, penalty: [0, 0.003, 0.01],
-        learning_rate: 0.002, weight_decay: [25, 50], adversary_steps: 8 }
-      maxent-arl: { <<: *yaleb-arl, penalty: [0, 0.03, 0.1] }
+      ml-arl: { <<: &linear { steps: 200, hidden: 0, size: 40, learning_rate: 0.002, weight_decay: [25, 50] },
+        penalty: [0, 0.003, 0.01], adversary_steps: 8 }
+      maxent-arl: { <<: *linear, penalty: [0, 0.03, 0.1], adversary_steps: 8 }
+      vfae: { <<: *linear, penalty: [0, 1000, 3000], target_weight: 100000, kl_weight: 0.01, noise: 0.001 }
   yaleb-ex: { <<: *yaleb, data: yaleb-ex, methods: *yaleb-methods }
   yaleb-flipped: { <<: *yaleb, data: yaleb-flipped, methods: *yaleb-methods }
   yaleb-flipped-ex: { <<: *yaleb, data: yaleb-flipped-ex, methods: *yaleb-methods }

@@ -2,7 +2,6 @@
 name: fairrep
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11,<3.14
   - huggingface_hub>=0.26

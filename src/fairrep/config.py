@@ -98,6 +98,7 @@ class NetworkMethod(TrainedMethod):
     adversary_steps: Values[Count] | None = None
     target_weight: Values[Weight] | None = None
     kl_weight: Values[Weight] | None = None
+    noise: Values[Positive] | None = None
 
 
 class MixingMethod(NetworkMethod):

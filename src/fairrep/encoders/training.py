@@ -35,6 +35,7 @@ class Options:
     adversary_steps: int = 1
     target_weight: float = 1.0
     kl_weight: float = 1.0
+    noise: float = 1.0
     network: str = "mlp"
     device: str = "cpu"
 

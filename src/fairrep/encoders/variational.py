@@ -4,9 +4,11 @@ x comes from z and s, and z from a second latent u and y. As in their paper the 
 and the embedding is a sample of z, not its mean.
 """
 
+import math
+
 import torch
 
-from fairrep.encoders.training import Examples, Model, log_loss, squared_error
+from fairrep.encoders.training import Examples, Model, log_loss, squared_error, standardise
 
 Gaussian = tuple[torch.Tensor, torch.Tensor]  # mean and log variance
 
@@ -21,21 +23,25 @@ class VariationalModel(Model):
         self.predictor = self.linear(size, self.p)
 
     def embed(self, batch: Examples) -> torch.Tensor:
-        return self._sample(_gaussian(self.z_encoder, batch.x, batch.s))
+        return self._sample(self._posterior(batch))
 
     def bound(
         self, batch: Examples, kl_weight: torch.Tensor | float
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """The negative evidence bound plus the weighted target loss, and z."""
-        z_posterior = _gaussian(self.z_encoder, batch.x, batch.s)
+        z_posterior = self._posterior(batch)
         z = self._sample(z_posterior)
         u_posterior = _gaussian(self.u_encoder, z, batch.y)
         z_prior = _gaussian(self.z_decoder, self._sample(u_posterior), batch.y)
         zero = z.new_zeros(())
         kl = _divergence(z_posterior, z_prior) + _divergence(u_posterior, (zero, zero))
         reconstruction = squared_error(self.x_decoder(torch.cat([z, batch.s], 2)), batch.x) / 2
-        target = self.options.target_weight * log_loss(self.predictor(z), batch.y)
+        target = self.options.target_weight * log_loss(self.predictor(standardise(z)), batch.y)
         return reconstruction + kl_weight * kl + target, z
+
+    def _posterior(self, batch: Examples) -> Gaussian:
+        mean, log_variance = _gaussian(self.z_encoder, batch.x, batch.s)
+        return mean, log_variance + 2 * math.log(self.options.noise)
 
     def _sample(self, gaussian: Gaussian) -> torch.Tensor:
         mean, log_variance = gaussian

@@ -54,6 +54,7 @@ def histograms(table: pd.DataFrame, codec: Codec) -> pd.DataFrame:
         starts = np.arange(len(column.values))
         if column.numeric:
             starts = np.unique(((column.edges[:-1] + 1) * HISTOGRAM_BINS / 2).astype(int), True)[1]
+            starts = np.union1d(starts, [column.values.first_valid_index()])  # apart from gaps
         bins = np.searchsorted(starts, column.positions(table[name]), side="right")
         shares = np.bincount(bins, minlength=len(starts) + 1)[1:] / len(table)
         for value, share in zip(column.values.iloc[starts], shares, strict=True):

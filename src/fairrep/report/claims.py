@@ -121,7 +121,7 @@ def judge_claims(evidence: Evidence) -> pd.DataFrame:
 
 
 def _points(values: Iterable[tuple[str, float]], sign: str = "+") -> str:
-    return ", ".join(f"{name} {100 * value:{sign}.1f}" for name, value in values)
+    return "; ".join(f"{name} {100 * value:{sign}z.1f}" for name, value in values)
 
 
 def _all(values: dict[str, float], holds: Callable[[float], bool], sign: str = "+") -> Test:

@@ -102,8 +102,10 @@ def _measures(result: AuditResult) -> pd.Series:
     }
     for found in result.findings:
         score = "AUC" if found.categorical else "R²"
+        exposed = found.leak.worst_class if found.leak.worst_class > found.leak.score else math.nan
         values |= {
             f"{found.name}: strongest attacker's {score}": found.leak.score,
+            f"{found.name}: the same on the most exposed class": exposed,
             f"{found.name}: {score} that noise alone reaches 1 time in 20": found.null,
             f"{found.name}: attacker's balanced accuracy": found.leak.balanced_accuracy,
             f"{found.name}: parity gap of the target's predictions": found.parity_gap,

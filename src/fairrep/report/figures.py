@@ -100,9 +100,10 @@ def _fronts(points: pd.DataFrame, plan: Plan) -> Drawing:
     )
     metrics = x, y = ["attacker_auc", "target_accuracy"]
     selected = selected_summary(points, plan, [*metrics, "null_auc"]).assign(point="selected")
-    audited = points.reindex(columns=points.columns.union(metrics)).dropna(subset="attacker_auc")
-    first = audited[audited["seed"] == audited.groupby("dataset")["seed"].transform("first")]
-    sweeps = sweep_summary(sound(first), metrics).assign(point="sweep, first seed")
+    first = sound(points[points["seed"] == points.groupby("dataset")["seed"].transform("first")])
+    aucs = first.reindex(columns=first.columns.union(metrics)).groupby(["dataset", "method"])[x]
+    whole = aucs.transform("count") == aucs.transform("size").clip(lower=3)
+    sweeps = sweep_summary(first[whole], metrics).assign(point="sweep, first seed")
     for axes, study in zip(panels, plan, strict=False):
         axes.set(
             title=study_name(study), xlabel="Strongest attacker's AUC", ylabel="Target accuracy"
@@ -119,7 +120,7 @@ def _fronts(points: pd.DataFrame, plan: Plan) -> Drawing:
         noise = points.loc[points["dataset"] == study, "null_auc"].iloc[0]
         axes.axvline(0.5, linestyle="--", label="Chance", **GUIDE)
         axes.axvspan(0.5, noise, color="0.88", zorder=0, label="Within noise")
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_formatter(lambda value, _: f"{100 * value:.4g}%")
         axes.locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
     for unused in panels[len(plan) :]:
         unused.remove()

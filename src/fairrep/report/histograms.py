@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -13,7 +14,7 @@ from fairrep.files import PathLike
 from fairrep.report.names import method_name, study_name
 from fairrep.report.style import PALETTE, mark_not_run, new_figure, save_figure
 
-COLUMNS = 8
+COLUMNS = 10
 MOST_BINS = 16
 LOOKS = {
     "classifier-only": (PALETTE[1], "x"),
@@ -38,13 +39,13 @@ def draw_histograms(
         # A data set starts a row of its own unless it fits in what is left of this one.
         cells += [None] * (-len(cells) % COLUMNS if len(names) > -len(cells) % COLUMNS else 0)
         cells += [(run, name) for name in names]
-    figure, panels = new_figure(math.ceil(len(cells) / COLUMNS), COLUMNS, (2.2, 2.1))
+    figure, panels = new_figure(math.ceil(len(cells) / COLUMNS), COLUMNS, (1.9, 2.0))
     for axes, cell in zip(panels, cells + [None] * COLUMNS, strict=False):
         if cell is None:
             axes.remove()
             continue
         run, name = cell
-        axes.set_title(f"{study_name(run)}: {name or ''}", parse_math=False)
+        axes.set_title(f"{study_name(run)}\n{name or ''}", parse_math=False)
         if name is None:
             mark_not_run(axes)
         else:
@@ -62,11 +63,19 @@ def _draw_column(axes: Axes, shares: pd.DataFrame) -> None:
     sns.barplot(
         real, x="bin", y="share", color="0.8", ax=axes, label=method_name("real"), legend=False
     )
-    for method, rows in shares[shares["method"] != "real"].groupby("method", sort=False):
+    methods = shares[shares["method"] != "real"].groupby("method", sort=False)
+    for number, (method, rows) in enumerate(methods):
         colour, marker = LOOKS[method]
         heights = rows.set_index("bin")["share"][real["bin"]].to_numpy()
+        places = np.arange(len(real)) + 0.25 * (number - (len(methods) - 1) / 2)
         axes.plot(
-            heights, marker, color=colour, markersize=3.5, alpha=0.85, label=method_name(method)
+            places,
+            heights,
+            marker,
+            color=colour,
+            markersize=3,
+            alpha=0.85,
+            label=method_name(method),
         )
     labels = [label if len(label) <= 13 else f"{label[:12]}…" for label in real["bin"]]
     axes.set_xticks(range(len(real)), labels, rotation=90, fontsize=6.5, parse_math=False)

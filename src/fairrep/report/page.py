@@ -15,14 +15,14 @@ VERDICT_COLOURS = {
 }
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;
-       max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
+       max-width: 84rem; margin: 2rem auto; padding: 0 1rem }
 p, li { max-width: 48rem }
 h2 { margin-top: 2.2rem; border-bottom: 1px solid #ccc }
-img { max-width: 100% }
+img { max-width: 100%; margin-top: 1rem }
 .table { overflow-x: auto }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums }
 th, td { text-align: left; vertical-align: top;
-         padding: .25rem .6rem; border-bottom: 1px solid #e2e2e2 }
+         padding: .25rem .45rem; border-bottom: 1px solid #e2e2e2 }
 th { border-bottom: 2px solid #555 }
 pre { white-space: pre-wrap; font-size: .8rem }
 .table + .table { margin-top: 1.5rem }
@@ -61,10 +61,11 @@ def table(cells: pd.DataFrame) -> str:
 
 
 def _cell(tag: str, text: str) -> str:
-    style = "white-space: nowrap;" if len(text) < 28 and tag == "td" else ""
+    style = ""
     if text in VERDICT_COLOURS:
-        style += f"font-weight: 600; color: {VERDICT_COLOURS[text]}"
-    return f'<{tag} style="{style}">{escape(text)}</{tag}>'
+        style = f' style="font-weight: 600; color: {VERDICT_COLOURS[text]}"'
+    # A narrow window breaks a cell before its ±, so that no column scrolls out of sight.
+    return f"<{tag}{style}>{escape(text).replace('± ', '±&nbsp;')}</{tag}>"
 
 
 def picture(path: PathLike, description: str) -> str:

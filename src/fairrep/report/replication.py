@@ -93,7 +93,7 @@ def write_report(
 
 def _tally(verdicts: pd.DataFrame, what: str) -> str:
     counts = verdicts["Verdict"].value_counts()
-    return f"Of {len(verdicts)} {what}: " + ", ".join(f"{n} {name}" for name, n in counts.items())
+    return f"{len(verdicts)} {what}: " + ", ".join(f"{name} ({n})" for name, n in counts.items())
 
 
 def _outputs(files: Sequence[Path]) -> list[str]:

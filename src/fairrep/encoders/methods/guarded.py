@@ -14,9 +14,10 @@ def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
             train, status = split.train, "ok"
             encoder = Guarded(**setting, random_state=split.seed)
             try:
-                # The tables show the noise level beside every AUC.
-                with warnings.catch_warnings(action="ignore", category=UnconfirmedBudgetWarning):
+                with warnings.catch_warnings(record=True, action="always") as warned:
                     encoder.fit(train.x, train.y, sensitive_features=train.s)
+                if any(one.category is UnconfirmedBudgetWarning for one in warned):
+                    status = "unconfirmed"
             except NothingToKeepError:
                 yield Embedding(number, setting, {}, "empty")
                 continue
