@@ -14,7 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from fairrep import SARL, Guarded, load
-from fairrep.encoders import guarded
+from fairrep.encoders import guarded_search
+from fairrep.evaluation.budget import Verdict
 from fairrep.store import load_tree, save_tree
 from fairrep.tabular.example import loans
 
@@ -45,8 +46,8 @@ class CheckedGuarded(SuppliesS, Guarded):
 )
 def test_scikit_learns_checks(encoder, monkeypatch):
     # Their 10 to 30 rows of noise are too few to validate on, so Guarded keeps its first network.
-    monkeypatch.setattr(guarded, "_split", lambda y, s, seed: [np.arange(len(y.values))] * 2)
-    monkeypatch.setattr(Guarded, "_choose", lambda *_: guarded.Verdict(0, 0.5, True, True))
+    monkeypatch.setattr(guarded_search, "_split", lambda y, *_: [np.arange(len(y.values))] * 2)
+    monkeypatch.setattr(guarded_search.Search, "_choose", lambda *_: Verdict(0, 0.5, True, True))
     results = check_estimator(encoder, on_fail=None, on_skip=None)
     assert len(results) > 40
     assert {
@@ -94,7 +95,11 @@ def test_a_loaded_encoder_gives_the_same_output_in_a_new_process(encoder, tmp_pa
     encoder = clone(encoder).fit(X, Y, sensitive_features=S)
     encoder.save(tmp_path / "encoder", include_rows=True)
     X.to_parquet(tmp_path / "x")
-    program = "import fairrep, numpy, pandas; numpy.save('z', fairrep.load('encoder').transform(pandas.read_parquet('x')))"  # noqa: E501
+    program = (
+        "import fairrep, numpy, pandas, sys\n"
+        "numpy.save('z', fairrep.load('encoder').transform(pandas.read_parquet('x')))\n"
+        "assert 'torch' not in sys.modules, 'it takes seconds to import'"
+    )
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
     np.testing.assert_array_equal(np.load(tmp_path / "z.npy"), encoder.transform(X))
     assert load(tmp_path / "encoder").get_params() == encoder.get_params()

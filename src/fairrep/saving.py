@@ -24,7 +24,7 @@ HOMES = {
     "FeatureMap": "encoders.sarl.kernels",
     "Kernel": "encoders.sarl.kernels",
     "SpectralPath": "encoders.sarl.path",
-    "Layers": "encoders.guarded_network",
+    "Layers": "encoders.guarded_layers",
     "TableFeatures": "tabular.features",
     "Number": "tabular.features",
     "Category": "tabular.features",

@@ -7,13 +7,13 @@ Wang and Boddeti (2021). Here it is a ridge regression on random Fourier feature
 import contextlib
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 
 from fairrep.attributes import Attribute, centred_matrix
 from fairrep.encoders.base import NothingToKeepError
+from fairrep.encoders.guarded_layers import CLIP, Layers
 from fairrep.encoders.sarl.estimator import SARL
 from fairrep.encoders.training import Examples, Model, Options, standardise, train
 from fairrep.networks import BatchedMLP, cross_entropy, generators
@@ -21,28 +21,6 @@ from fairrep.networks import BatchedMLP, cross_entropy, generators
 FREQUENCIES = 16
 WIDTHS = (0.15, 2.0)  # of the kernel, in standard deviations of z
 RIDGE = 0.02
-CLIP = 2.0  # rows pushed to the edge get the very same z, so nothing can tell them apart
-
-
-@dataclass(frozen=True)
-class Layers:
-    """A trained network in NumPy: z = x·skip + relu(x·inner + bias)·outer + offset, clipped."""
-
-    skip: np.ndarray
-    inner: np.ndarray
-    bias: np.ndarray
-    outer: np.ndarray
-    offset: np.ndarray
-    head: np.ndarray
-    head_bias: np.ndarray
-
-    def __call__(self, x: np.ndarray) -> np.ndarray:
-        z = x @ self.skip + np.maximum(x @ self.inner + self.bias, 0) @ self.outer + self.offset
-        return z.clip(-CLIP, CLIP)
-
-    def predict(self, z: np.ndarray) -> np.ndarray:
-        """The targets' logits or values, by the head that was trained with the network."""
-        return (z - z.mean(0)) / (z.std(0) + 1e-12) @ self.head + self.head_bias
 
 
 class GuardedModel(Model):

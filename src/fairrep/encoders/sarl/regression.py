@@ -190,7 +190,9 @@ def _solve_dual(problem: Problem, gram: np.ndarray) -> tuple[np.ndarray, np.ndar
     if ridge is None:
         folds = [_dual_errors(gram, problem.targets, fold) for fold in problem.folds()]
         ridge = problem.best_ridge(float(np.trace(gram)), folds)
-    dual = _solve(gram.copy().T, problem.targets, ridge)
+    # Centring leaves the constant vector null. Lifting it changes nothing for centred targets.
+    lift = 0.0 if ridge else np.trace(gram) / gram.size
+    dual = _solve((gram + lift).T, problem.targets, ridge)
     dual -= dual.mean(0)
     return dual, gram @ dual, ridge
 
@@ -234,6 +236,11 @@ def _solve(system: np.ndarray, right: np.ndarray, ridge: float) -> np.ndarray:
         system[np.diag_indices_from(system)] += max(ridge, JITTER * trace)
         factor = linalg.cho_factor(system, overwrite_a=True, check_finite=False)
         return linalg.cho_solve(factor, right, check_finite=False)
+    # Where no eigenvalue is near the cut-off, Cholesky gives the same answer far sooner.
+    factor, singular = linalg.lapack.dpotrf(system)
+    if not singular and linalg.lapack.dpocon(factor, trace)[0] > 10 * RANK_CUTOFF:
+        return linalg.cho_solve((factor, False), right, check_finite=False)
+    del factor
     values, vectors = linalg.eigh(system, lower=False, overwrite_a=True, driver="evd")
     kept = values > RANK_CUTOFF * values[-1]
     return vectors[:, kept] @ (vectors[:, kept].T @ right / values[kept, None])
