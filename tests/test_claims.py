@@ -46,3 +46,15 @@ def test_a_lead_is_the_gain_at_equal_leakage():
         columns=["method", "penalty", "target_accuracy", "adversary_accuracy"],
     ).assign(dataset="d", status="ok")
     assert Evidence(points, selected(0)).lead("d", "a", "b") == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize(("method", "lead"), [("ssgd", 0.0), ("other", 0.05)])
+def test_ssgd_is_not_blamed_for_lam_1(method, lead):
+    shared = [[0, 0.9, 0.7], [0.5, 0.8, 0.6]]
+    rows = [["sarl", *row] for row in [*shared, [1, 0.7, 0.5]]]
+    rows += [[method, *row] for row in [*shared, [1, 0.5, 0.5]]]
+    points = pd.DataFrame(
+        rows, columns=["method", "penalty", "target_accuracy", "adversary_accuracy"]
+    ).assign(dataset="d", status="ok")
+    found = Evidence(points, selected(0)).lead("d", "sarl", method)
+    assert found == pytest.approx(lead, abs=0.002)

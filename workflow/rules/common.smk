@@ -11,6 +11,9 @@ sys.path.insert(0, str(ROOT / "src"))
 os.environ.update(
     PYTHONPATH=os.pathsep.join(filter(None, [str(ROOT / "src"), os.getenv("PYTHONPATH")]))
 )
+# glibc then keeps the memory that training frees and takes again at every step.
+MALLOC = ["hugetlb=1", f"trim_threshold={2**28}", f"mmap_threshold={2**25}"]
+os.environ.setdefault("GLIBC_TUNABLES", ":".join(f"glibc.malloc.{one}" for one in MALLOC))
 
 from fairrep.config import read_config
 from fairrep.fingerprint import fingerprint

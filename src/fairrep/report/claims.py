@@ -55,9 +55,7 @@ class Evidence:
 
     def lead(self, study: str, first: str, second: str) -> float:
         """The mean gain in target accuracy at equal leakage, over the leakage that both reach."""
-        fronts = [
-            self.sweep(study, one).sort_values("adversary_accuracy") for one in (first, second)
-        ]
+        fronts = [self._front(study, one) for one in (first, second)]
         low = max(front["adversary_accuracy"].min() for front in fronts)
         high = max(front["adversary_accuracy"].max() for front in fronts)
         grid = np.linspace(low, high, 50)
@@ -66,6 +64,12 @@ class Evidence:
             for front in fronts
         )
         return float(np.mean(ours - theirs))
+
+    def _front(self, study: str, method: str) -> pd.DataFrame:
+        sweep = self.sweep(study, method)
+        if method == "ssgd":  # at λ = 1 its loss has no target left, while SARL takes the limit
+            sweep = sweep[sweep.index < 1]
+        return sweep.sort_values("adversary_accuracy")
 
     def loss(self, scenario: str, level: str) -> float:
         metric = "target_balanced_accuracy"
@@ -258,7 +262,7 @@ CLAIMS = [
     ),
     Claim(
         "SSGD is near Linear-SARL at small λ, but does not reach its front.",
-        "Within 1 point at λ = 0, and over 1 point behind at equal leakage, on the Gaussians.",
+        "On the Gaussians: within 1 point at λ = 0; over 1 point behind at equal leakage (λ < 1).",
         _ssgd_falls_short,
     ),
     Claim(

@@ -13,7 +13,7 @@ from fairrep.report.names import METHODS
 
 PALETTE = sns.color_palette("colorblind")
 # Shape carries the method too, for readers who cannot tell the colours apart.
-COLOURS = ["black", *(PALETTE[index] for index in (7, 8, 5, 6, 4, 9, 1, 0, 3, 2))]
+COLOURS = ["black", PALETTE[7], "#6b5d00", *(PALETTE[index] for index in (5, 6, 4, 9, 1, 0, 3, 2))]
 MARKERS = ["*", "P", "v", "<", ">", "h", "^", "p", "o", "s", "D"]
 GUIDE: dict[str, Any] = {"color": "0.35", "linewidth": 0.9, "zorder": 1}
 
