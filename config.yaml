@@ -112,12 +112,14 @@ studies:
     methods:
       raw: {}
       leace: {}
+      ml-arl: { <<: &longer { size: 8, steps: 1400, adversary_steps: 2 }, penalty: [0, 0.15, 0.3, 0.38, 0.45] }
+      maxent-arl: { <<: *longer, penalty: [0, 0.2, 0.27, 0.31, 0.35] }
       # Coarse labels follow from fine ones, so nothing is left beyond λ = 5/6.
-      ssgd: { penalty: [0, 0.4, 0.6, 0.75, 0.83], size: 19 }
-      ml-arl: &cifar-arl { penalty: [0, 0.2, 0.4, 0.5, 0.6], size: 19 }
-      maxent-arl: *cifar-arl
-      linear-sarl: { lam: &nested [0, 0.4, 0.6, 0.7, 0.77, 0.8, 0.815, 0.825] }
-      kernel-sarl: { kernel: poly, degree: 5, lam: *nested }
+      ssgd: { penalty: [0, 0.7, 0.8, 0.82, 0.83], size: 19, steps: 2000 }
+      linear-sarl: { lam: [0, 0.75, 0.8, 0.815, 0.825, 0.83, 0.832] }
+      # This kernel fits the coarse labels so well that λ hardly moves it. Its size spreads the points.
+      kernel-sarl: { kernel: poly, degree: 5, gamma: 0.5, ridge: 0.000001, n_landmarks: 4096,
+        lam: [0, 0.4, 0.8], n_components: [7, 11, 15, 19] }
       guarded: {}
 
 # The second paper. It does not identify its data: these are stand-ins. `null` drops it all.

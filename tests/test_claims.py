@@ -44,7 +44,7 @@ def test_a_lead_is_the_gain_at_equal_leakage():
     points = pd.DataFrame(
         [["a", 0, 0.9, 0.7], ["a", 1, 0.7, 0.5], ["b", 0, 0.85, 0.7], ["b", 1, 0.75, 0.6]],
         columns=["method", "penalty", "target_accuracy", "adversary_accuracy"],
-    ).assign(dataset="d", status="ok")
+    ).assign(dataset="d", status="ok", setting="{}")
     assert Evidence(points, selected(0)).lead("d", "a", "b") == pytest.approx(0.05)
 
 
@@ -55,6 +55,6 @@ def test_ssgd_is_not_blamed_for_lam_1(method, lead):
     rows += [[method, *row] for row in [*shared, [1, 0.5, 0.5]]]
     points = pd.DataFrame(
         rows, columns=["method", "penalty", "target_accuracy", "adversary_accuracy"]
-    ).assign(dataset="d", status="ok")
+    ).assign(dataset="d", status="ok", setting="{}")
     found = Evidence(points, selected(0)).lead("d", "sarl", method)
     assert found == pytest.approx(lead, abs=0.002)

@@ -1,7 +1,7 @@
-from fairrep.data.splits import Rows, fixed_splits, save_dataset
+from fairrep.data.splits import Rows, fixed_splits, save_dataset, unit_length
 from fairrep.jobs import start_job
 from fairrep.store import load_tree
 
 start_job(snakemake)
-parts = {name: Rows(**rows) for name, rows in load_tree(snakemake.input[0]).items()}
+parts = {name: unit_length(Rows(**rows)) for name, rows in load_tree(snakemake.input[0]).items()}
 save_dataset(snakemake.output[0], fixed_splits(parts, snakemake.params.seeds))

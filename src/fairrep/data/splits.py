@@ -78,3 +78,9 @@ def load_dataset(path: PathLike) -> Dataset:
         Split(seed, {name: Rows(**rows) for name, rows in parts.items()})
         for seed, parts in load_tree(path)
     ]
+
+
+def unit_length(rows: Rows) -> Rows:
+    """A polynomial kernel would otherwise be ruled by the longest feature vectors."""
+    lengths = np.linalg.norm(rows.x, axis=1, keepdims=True)
+    return Rows(rows.x / np.where(lengths > 0, lengths, 1), rows.y, rows.s)

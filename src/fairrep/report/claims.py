@@ -18,6 +18,7 @@ SARLS = ["linear-sarl", "kernel-sarl"]
 NETWORKS = ["lfr", "vae", "vfae", "ml-arl", "maxent-arl"]
 YALEB = ["yaleb", "yaleb-ex", "yaleb-flipped", "yaleb-flipped-ex"]
 SAME, DIFFERENT = ["sdst", "sddt"], ["ddst", "dddt"]
+ACCURACIES = ["target_accuracy", "adversary_accuracy"]
 
 Test = tuple[bool, str]  # whether the claim holds, and the evidence
 
@@ -48,10 +49,8 @@ class Evidence:
 
     def sweep(self, study: str, method: str, summary: str = "mean") -> pd.DataFrame:
         """Accuracies by penalty. Collapsed runs count, as the claims include λ = 1."""
-        columns = ["target_accuracy", "adversary_accuracy"]
-        return (
-            self.runs(study, method).dropna(subset=columns).groupby("penalty")[columns].agg(summary)
-        )
+        runs = self.runs(study, method).dropna(subset=ACCURACIES)
+        return runs.groupby("penalty")[ACCURACIES].agg(summary)
 
     def lead(self, study: str, first: str, second: str) -> float:
         """The mean gain in target accuracy at equal leakage, over the leakage that both reach."""
@@ -66,10 +65,11 @@ class Evidence:
         return float(np.mean(ours - theirs))
 
     def _front(self, study: str, method: str) -> pd.DataFrame:
-        sweep = self.sweep(study, method)
+        runs = self.runs(study, method).dropna(subset=ACCURACIES)
         if method == "ssgd":  # at λ = 1 its loss has no target left, while SARL takes the limit
-            sweep = sweep[sweep.index < 1]
-        return sweep.sort_values("adversary_accuracy")
+            runs = runs[runs["penalty"] < 1]
+        means = runs.groupby(["setting", "penalty"])[ACCURACIES].mean()
+        return means.sort_values("adversary_accuracy")
 
     def loss(self, scenario: str, level: str) -> float:
         metric = "target_balanced_accuracy"

@@ -1,5 +1,6 @@
 """Figures of the trade-off between the target and the sensitive attribute."""
 
+import json
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -38,6 +39,7 @@ def _figure5(points: pd.DataFrame, plan: Plan) -> Drawing:
             continue
         for method, summary in drawn.groupby("method", sort=False):
             _draw_means(axes, summary, metric, "target_accuracy", method, method_name(method))
+            _label_sizes(axes, summary, metric, method)
         _draw_collapsed(axes, points, metric)
         chance = points["balanced_chance"].mean()
         axes.axvline(chance, linestyle="--", label="Chance", **GUIDE)
@@ -150,6 +152,16 @@ def _draw_means(
             elinewidth=0.7,
             alpha=0.6,
         )
+
+
+def _label_sizes(axes: Axes, summary: pd.DataFrame, x: str, method: str) -> None:
+    """Where a method has a line per embedding size, say which is which."""
+    for setting, family in summary.groupby("setting", sort=False):
+        means = family.pivot(index="lam", columns="metric", values="mean").dropna(subset=x)
+        if len(means) and (size := json.loads(str(setting)).get("n_components")):
+            place = tuple(means.loc[means[x].idxmin(), [x, "target_accuracy"]])
+            style = {"color": look_of(method)["color"], "fontsize": 7, "ha": "right"}
+            axes.annotate(f"r = {size}", place, (-4, 2), textcoords="offset points", **style)
 
 
 def _draw_collapsed(axes: Axes, points: pd.DataFrame, metric: str) -> None:

@@ -1,6 +1,7 @@
-"""SARL: one fit per split and kernel setting gives every λ."""
+"""SARL: one fit per split and kernel setting gives every λ and size."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,28 +10,32 @@ from fairrep.encoders.sarl.estimator import SARL
 from fairrep.encoders.sarl.path import SpectralPath
 from fairrep.encoders.sweep import Embedding, Grid, Splits, settings_of
 
+ALONG_PATH = ("n_components", "lam")
+
 
 def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
-    lams = [setting["lam"] for setting in settings_of({"lam": grid["lam"]})]
+    points = settings_of({name: grid[name] for name in ALONG_PATH if name in grid})
     first_seed = next(iter(splits.values())).seed
-    for options in settings_of({**grid, "lam": 0.0}):
+    for options in settings_of({name: grid[name] for name in grid if name not in ALONG_PATH}):
         for number, split in splits.items():
             train = split.train
-            path = SARL(**options, random_state=split.seed)
+            path = SARL(0.0, **options, random_state=split.seed)
             path.fit(train.x, train.y, sensitive_features=train.s)
             bases = {name: path.transform_basis(rows.x) for name, rows in split.parts.items()}
-            shared = vars(path.bounds_) | {"ridge_used": path.ridge_}
+            shared = {"ridge_used": path.ridge_}
             if "test" in split.parts and split.seed == first_seed:
                 shared["budget_miss"] = _budget_miss(path.path_)
-            for lam in lams:
-                setting = {**options, "lam": lam}
+            for point in points:
+                setting = options | point
+                if path.path_.max_size != point.get("n_components"):
+                    path.path_ = replace(path.path_, max_size=point.get("n_components"))
                 try:
-                    encoder = path.at(lam)
+                    encoder = path.at(point["lam"])
                 except NothingToKeepError:
                     yield Embedding(number, setting, {}, "empty")
                     continue
                 parts = {name: basis @ encoder.directions_ for name, basis in bases.items()}
-                notes = {"j_y": encoder.j_y_, "j_s": encoder.j_s_}
+                notes = {"j_y": encoder.j_y_, "j_s": encoder.j_s_} | vars(encoder.bounds_)
                 yield Embedding(number, setting, parts, notes=notes | shared)
 
 
