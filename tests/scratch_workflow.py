@@ -58,6 +58,7 @@ def snakemake(folder, *arguments, succeeds=True, through=()):
         env=os.environ | {"no_proxy": "127.0.0.1"},
     )
     assert (run.returncode == 0) == succeeds, run.stdout + run.stderr
+    assert not (succeeds and "InputFunctionException" in run.stderr), run.stderr
     return run.stdout + run.stderr
 
 

@@ -1,4 +1,5 @@
 import dataclasses
+import hashlib
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import torch
 from fake_files import write_cifar
 from PIL import Image
 from safetensors.torch import save_file
+from scratch_workflow import ROOT
 from torchvision.models import resnet18, resnet50
 
 from fairrep.data.cifar import read_cifar
@@ -66,6 +68,13 @@ def test_the_split_does_not_depend_on_the_archives_order(images, tmp_path):
 def test_the_default_network_has_110_layers():
     layers = [weight for weight in CifarResNet().parameters() if weight.shape[2:] == (3, 3)]
     assert len(layers) + 1 == 110
+
+
+def test_the_card_describes_the_shipped_weights():
+    weights = ROOT / "workflow/resources/resnet110.safetensors"
+    digest = hashlib.sha256(weights.read_bytes()).hexdigest()
+    assert digest in weights.with_suffix(".md").read_text(encoding="utf-8")
+    assert len(load_weights(weights).blocks) == 54
 
 
 def test_training_learns(images, model):

@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import scale
 
+from fairrep import SARL
 from fairrep.data.cifar import read_cifar
 from fairrep.data.splits import Rows, Split
 from fairrep.encoders.sweep import run_sweep
@@ -85,6 +86,18 @@ def test_a_run_depends_on_its_seed_and_not_on_its_companions():
     )
     np.testing.assert_allclose(alone.parts["test"], beside.parts["test"], atol=1e-3)
     assert not np.allclose(alone.parts["test"], other_seed.parts["test"], atol=0.1)
+
+
+def test_sizes_taken_from_one_fit_are_those_of_separate_fits():
+    rows = SPLIT.train
+    rows = Rows(rows.x, np.digitize(rows.x[:, 2], [-0.5, 0.5]) + 3 * rows.y, rows.s)
+    method = {"encoder": "sarl", "lam": [0, 0.5], "n_components": [1, 2]}
+    embeddings = run_sweep([Split(0, {"train": rows, "test": rows})], method)
+    assert [one.parts["test"].shape[1] for one in embeddings] == [1, 1, 2, 2]
+    for embedding in embeddings:
+        alone = SARL(**embedding.setting).fit(rows.x, rows.y, sensitive_features=rows.s)
+        np.testing.assert_allclose(embedding.parts["test"], alone.transform(rows.x), atol=1e-5)
+        assert embedding.notes["gamma_min"] == pytest.approx(alone.bounds_.gamma_min)
 
 
 def test_a_diverged_run_is_marked():

@@ -37,9 +37,13 @@ MISSING = "MISSING.txt"
 YALEB = ["yaleb", "yaleb-ex", "yaleb-flipped", "yaleb-flipped-ex"]
 
 
-def any_study(condition):
+def any_of(names):
     """A wildcard constraint."""
-    return "|".join(name for name, study in STUDIES.items() if condition(study)) or "$^"
+    return "|".join(names) or "$^"
+
+
+def any_study(condition):
+    return any_of(name for name, study in STUDIES.items() if condition(study))
 
 
 def configured(outputs):
@@ -79,7 +83,7 @@ wildcard_constraints:
     source="[a-z0-9-]+",
     study="[a-z0-9-]+",
     method="[a-z0-9-]+",
-    scenario="[a-z0-9-]+",
+    scenario=any_of(SCENARIOS),
 
 
 def code_of(script, *modules):

@@ -1,8 +1,3 @@
-ruleorder: train_gans > reprogram_scenario
-ruleorder: make_fairgan_tables > make_table
-ruleorder: draw_histograms > draw_figure
-
-
 rule train_gans:
     """The plain GAN, FairGAN, and FairGAN reprogrammed for a shifted population."""
     input:

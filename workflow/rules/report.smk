@@ -1,6 +1,3 @@
-ruleorder: draw_figure4 > draw_figure
-
-
 rule make_table:
     input:
         results=lambda wildcards: results_of(wildcards.name),
@@ -9,6 +6,8 @@ rule make_table:
         table_files("{name}"),
     log:
         "logs/tables/{name}.log",
+    wildcard_constraints:
+        name=any_of(TABLES),
     conda:
         ENVIRONMENT
     params:
@@ -25,6 +24,8 @@ rule draw_figure:
         figure_files("{name}"),
     log:
         "logs/figures/{name}.log",
+    wildcard_constraints:
+        name=any_of(name for name in FIGURES if name != "figure4"),
     conda:
         ENVIRONMENT
     params:

@@ -38,8 +38,8 @@ def _figure5(points: pd.DataFrame, plan: Plan) -> Drawing:
             mark_not_run(axes)
             continue
         for method, summary in drawn.groupby("method", sort=False):
-            _draw_means(axes, summary, metric, "target_accuracy", method, method_name(method))
-            _label_sizes(axes, summary, metric, method)
+            lines, name = _as_lines(summary, method)
+            _draw_means(axes, lines, metric, "target_accuracy", method, name)
         _draw_collapsed(axes, points, metric)
         chance = points["balanced_chance"].mean()
         axes.axvline(chance, linestyle="--", label="Chance", **GUIDE)
@@ -154,14 +154,13 @@ def _draw_means(
         )
 
 
-def _label_sizes(axes: Axes, summary: pd.DataFrame, x: str, method: str) -> None:
-    """Where a method has a line per embedding size, say which is which."""
-    for setting, family in summary.groupby("setting", sort=False):
-        means = family.pivot(index="lam", columns="metric", values="mean").dropna(subset=x)
-        if len(means) and (size := json.loads(str(setting)).get("n_components")):
-            place = tuple(means.loc[means[x].idxmin(), [x, "target_accuracy"]])
-            style = {"color": look_of(method)["color"], "fontsize": 7, "ha": "right"}
-            axes.annotate(f"r = {size}", place, (-4, 2), textcoords="offset points", **style)
+def _as_lines(summary: pd.DataFrame, method: str) -> tuple[pd.DataFrame, str]:
+    """A sweep and its label. Where the size is swept too, a line joins the sizes of one λ."""
+    sizes = summary["setting"].map(lambda setting: json.loads(setting).get("n_components", 0))
+    lines = summary.assign(setting=summary["lam"], lam=sizes)
+    if sizes.nunique() == 1 or lines.duplicated(["setting", "lam", "metric"]).any():
+        return summary, method_name(method)
+    return lines, f"{method_name(method)}, sizes {sizes.min()} to {sizes.max()}"
 
 
 def _draw_collapsed(axes: Axes, points: pd.DataFrame, metric: str) -> None:
