@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from harness import CONFIG, ROOT, folder_of, report, timed
 
-from fairrep.attributes import Attribute
-from fairrep.data.cifar import read_cifar_folder
-from fairrep.devices import fast_dtype
-from fairrep.evaluation.probes import Task, run_probes
-from fairrep.features.extract import extract_features
-from fairrep.features.images import normalise
-from fairrep.features.resnet import CifarResNet, load_weights
+from fairrep.core.devices import fast_dtype
+from fairrep.core.labels import Attribute
+from fairrep.images.cifar import read_cifar_folder
+from fairrep.images.extract import extract_features
+from fairrep.images.pixels import normalise
+from fairrep.images.resnet import CifarResNet, load_weights
+from fairrep.leakage.probes import Task, run_probes
 
 WEIGHTS = ROOT / CONFIG["backbone"]["weights"]
 

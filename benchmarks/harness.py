@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
-from fairrep.data.download import Source, download_all
-from fairrep.files import write_text
+from fairrep.core.files import write_text
+from fairrep.studies.data.download import Source, download_all
 
 ROOT = Path(__file__).parents[1]
 CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())

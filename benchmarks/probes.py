@@ -8,9 +8,9 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from fairrep import SARL
-from fairrep.attributes import Attribute
-from fairrep.data.public import adult
-from fairrep.evaluation.probes import Task, run_probes
+from fairrep.core.labels import Attribute
+from fairrep.leakage.probes import Task, run_probes
+from fairrep.studies.data.public import adult
 
 
 def probes() -> None:

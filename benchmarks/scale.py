@@ -9,8 +9,8 @@ import numpy as np
 from harness import SCRATCH, folder_of, in_new_process, report_alone, timed
 from solver import fit, synthetic
 
-from fairrep.data.public import read_adult
-from fairrep.jobs import peak_megabytes
+from fairrep.studies.data.public import read_adult
+from fairrep.studies.jobs import peak_megabytes
 
 
 def _measured_fit(count: int, kernel: str) -> tuple[float, int]:

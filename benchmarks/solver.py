@@ -10,9 +10,9 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 
 from fairrep import SARL
-from fairrep.data.public import adult
-from fairrep.data.splits import Rows
-from fairrep.jobs import peak_megabytes
+from fairrep.core.splits import Rows
+from fairrep.studies.data.public import adult
+from fairrep.studies.jobs import peak_megabytes
 
 LAMS = np.linspace(0, 1, 21)
 

@@ -9,12 +9,12 @@ import torch
 from harness import CONFIG, folder_of, report, timed
 from threadpoolctl import threadpool_limits
 
-from fairrep.data.stand_ins import adult
-from fairrep.fairgan.codec import Codec
-from fairrep.fairgan.gan import train_fairgan
-from fairrep.fairgan.gan_study import table_scores
-from fairrep.fairgan.realism import column_distances
-from fairrep.fairgan.runs import Run, Schedule
+from fairrep.studies.data.stand_ins import adult
+from fairrep.studies.fairgan.gan_study import table_scores
+from fairrep.synthesis.codec import Codec
+from fairrep.synthesis.gan import train_fairgan
+from fairrep.synthesis.realism import column_distances
+from fairrep.synthesis.runs import Run, Schedule
 
 ROLES = "income", "sex"
 PEER_EPOCHS = (40, 200)  # its README's 200, and a short run in case that is more than it needs

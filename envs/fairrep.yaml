@@ -5,6 +5,8 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - huggingface_hub>=0.26
+  - jinja2>=3.1
+  - lightgbm>=4.5
   - matplotlib-base>=3.9
   - numpy>=2.2
   - openpyxl>=3.1
@@ -21,6 +23,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.14
   - seaborn-base>=0.13
+  - threadpoolctl>=3.5
   - torchvision>=0.22
   - typer>=0.15
   - pip:

@@ -7,11 +7,11 @@ from sklearn import metrics as reference
 from sklearn.linear_model import LogisticRegression
 
 from fairrep import audit
-from fairrep.attributes import Attribute
-from fairrep.evaluation import metrics
-from fairrep.evaluation.attackers import Attack, null_score, run_attacks
-from fairrep.evaluation.budget import NOISE_ERRORS, standard_error
-from fairrep.evaluation.probes import Task, run_probes
+from fairrep.core.labels import Attribute
+from fairrep.leakage import metrics
+from fairrep.leakage.attackers import Attack, null_score, run_attacks
+from fairrep.leakage.budget import NOISE_ERRORS, standard_error
+from fairrep.leakage.probes import Task, run_probes
 
 
 def test_finds_a_leak_that_has_no_covariance_however_small_its_scale():

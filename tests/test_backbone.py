@@ -10,14 +10,14 @@ from safetensors.torch import save_file
 from scratch_workflow import ROOT
 from torchvision.models import resnet18, resnet50
 
-from fairrep.data.cifar import read_cifar
-from fairrep.devices import pick_device
-from fairrep.features import extract
-from fairrep.features.extract import extract_features, top1_accuracy
-from fairrep.features.folder import folder_features
-from fairrep.features.images import normalise
-from fairrep.features.resnet import CifarResNet, load_weights, save_weights
-from fairrep.features.train import Recipe, train_backbone
+from fairrep.core.devices import pick_device
+from fairrep.images import extract
+from fairrep.images.cifar import read_cifar
+from fairrep.images.extract import extract_features, top1_accuracy
+from fairrep.images.folder import folder_features
+from fairrep.images.pixels import normalise
+from fairrep.images.resnet import CifarResNet, load_weights, save_weights
+from fairrep.images.train import Recipe, train_backbone
 
 RECIPE = Recipe(
     epochs=4, blocks=1, batch_size=16, sizes=[16, 32], filter_rate=0.05, other_rate=0.1, seed=0

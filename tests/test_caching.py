@@ -71,7 +71,7 @@ EDITS = {
     ),
     "a changed table": ("mine.csv", "female", "male", ALL_MINE),
     "a probe": (
-        "src/fairrep/evaluation/probes.py",
+        "src/fairrep/leakage/probes.py",
         "rate=0.01",
         "rate=0.02",
         {*EVERY_PROBE, "noise/mine", "noise/german", "tables/table1", *MINE},

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from fairrep import fingerprint
-from fairrep.config import read_config
+from fairrep.studies import fingerprint
+from fairrep.studies.config import read_config
 
 CONFIG = (Path(__file__).parents[1] / "config.yaml").read_text()
 
@@ -63,5 +63,5 @@ def test_the_fingerprint_follows_code_but_not_comments(tmp_path, monkeypatch):
 
     before = after_appending("encoders/sarl/kernels.py", "")
     assert after_appending("encoders/sarl/kernels.py", "# a comment\n") == before
-    assert after_appending("evaluation/probes.py", "x = 1\n") == before
+    assert after_appending("leakage/probes.py", "x = 1\n") == before
     assert after_appending("encoders/sarl/kernels.py", "x = 1\n") != before

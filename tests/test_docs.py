@@ -12,8 +12,8 @@ from snakemake.utils import update_config
 from typer.testing import CliRunner
 
 from fairrep.cli import app
-from fairrep.config import read_config
-from fairrep.data.public import gaussians
+from fairrep.studies.config import read_config
+from fairrep.studies.data.public import gaussians
 from fairrep.tabular.example import loans
 
 PAGES = [

@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from fairrep.data import download as module
-from fairrep.data.download import Source, UnavailableError, download, download_all
+from fairrep.studies.data import download as module
+from fairrep.studies.data.download import Source, UnavailableError, download, download_all
 
 BODY = b"some,rows\n" * 100
 DIGEST = hashlib.sha256(BODY).hexdigest()

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import ks_2samp
 
-from fairrep.fairgan.codec import Codec
-from fairrep.fairgan.gan import reprogram_fairgan, train_fairgan
-from fairrep.fairgan.realism import column_distances, measure_realism
-from fairrep.fairgan.reprogram import Target, reprogram
-from fairrep.fairgan.runs import Run, Schedule
-from fairrep.fairgan.scores import best_run, leak_scores
-from fairrep.fairgan.source import load_source, save_source, train_source
+from fairrep.synthesis.codec import Codec
+from fairrep.synthesis.gan import reprogram_fairgan, train_fairgan
+from fairrep.synthesis.realism import column_distances, measure_realism
+from fairrep.synthesis.reprogram import Target, reprogram
+from fairrep.synthesis.runs import Run, Schedule
+from fairrep.synthesis.scores import best_run, leak_scores
+from fairrep.synthesis.source import load_source, save_source, train_source
 
 SHORT = Schedule(steps=500, rate=0.005, moments=3, batch_size=128)
 

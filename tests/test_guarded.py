@@ -6,7 +6,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import roc_auc_score
 
 from fairrep import SARL, Guarded
-from fairrep.encoders.guarded import BudgetError, UnconfirmedBudgetWarning
+from fairrep.encoders.guarded.estimator import BudgetError, UnconfirmedBudgetWarning
 
 
 def draw(seed, count=6000):

@@ -14,15 +14,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from fairrep import SARL, Guarded, load
-from fairrep.encoders import guarded_search
-from fairrep.evaluation.budget import Verdict
-from fairrep.store import load_tree, save_tree
+from fairrep.core.store import load_tree, save_tree
+from fairrep.encoders.guarded import search as guarded_search
+from fairrep.leakage.budget import Verdict
 from fairrep.tabular.example import loans
 
 X = loans(2000)
 Y, S = X.pop("repaid"), X.pop("sex")
 NUMBERS = X.select_dtypes("number")
-pytestmark = pytest.mark.filterwarnings("ignore::fairrep.encoders.guarded.UnconfirmedBudgetWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:.*too few to tell")
 
 
 class SuppliesS:

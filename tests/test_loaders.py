@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from fake_files import write_adult, write_german, write_yaleb
 
-from fairrep.data.public import LOADERS
-from fairrep.data.splits import load_dataset, save_dataset
+from fairrep.core.splits import load_dataset, save_dataset
+from fairrep.studies.data.public import LOADERS
 
 
 def row_set(rows):

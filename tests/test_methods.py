@@ -7,9 +7,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import scale
 
 from fairrep import SARL
-from fairrep.data.cifar import read_cifar
-from fairrep.data.splits import Rows, Split
+from fairrep.core.splits import Rows, Split
 from fairrep.encoders.sweep import run_sweep
+from fairrep.images.cifar import read_cifar
 
 
 def draw(seed, count, mixed=3):

@@ -4,7 +4,7 @@ import torch
 from PIL import Image
 from scratch_workflow import set_up, snakemake, study
 
-from fairrep.features.resnet import CifarResNet, save_weights
+from fairrep.images.resnet import CifarResNet, save_weights
 
 
 def test_a_missing_file_leaves_a_gap_that_the_next_run_fills(tmp_path, closed_url):

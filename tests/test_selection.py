@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fairrep.data.splits import Rows, Split
+from fairrep.core.splits import Rows, Split
 from fairrep.encoders.sweep import Embedding
-from fairrep.evaluation.paper_protocol import probe_sweep
-from fairrep.evaluation.selection import choose, select
 from fairrep.report.results import summarise
+from fairrep.studies.paper_protocol import probe_sweep
+from fairrep.studies.selection import choose, select
 
 
 def scores(*rows, **columns):

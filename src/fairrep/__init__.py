@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fairrep.encoders.guarded import Guarded
+    from fairrep.encoders.guarded.estimator import Guarded
     from fairrep.encoders.sarl.estimator import SARL
-    from fairrep.evaluation.audit import audit
-    from fairrep.saving import load
+    from fairrep.encoders.saving import load
+    from fairrep.leakage.audit import audit
 
 __all__ = ["SARL", "Guarded", "audit", "load"]
 
 # Resolved on first use: importing torch and scikit-learn takes seconds.
 _HOMES = {
     "SARL": "fairrep.encoders.sarl.estimator",
-    "Guarded": "fairrep.encoders.guarded",
-    "audit": "fairrep.evaluation.audit",
-    "load": "fairrep.saving",
+    "Guarded": "fairrep.encoders.guarded.estimator",
+    "audit": "fairrep.leakage.audit",
+    "load": "fairrep.encoders.saving",
 }
 
 

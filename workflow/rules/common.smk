@@ -15,8 +15,8 @@ os.environ.update(
 MALLOC = ["hugetlb=1", f"trim_threshold={2**28}", f"mmap_threshold={2**25}"]
 os.environ.setdefault("GLIBC_TUNABLES", ":".join(f"glibc.malloc.{one}" for one in MALLOC))
 
-from fairrep.config import read_config
-from fairrep.fingerprint import fingerprint
+from fairrep.studies.config import read_config
+from fairrep.studies.fingerprint import fingerprint
 
 
 def located(path):

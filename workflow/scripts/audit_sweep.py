@@ -1,10 +1,10 @@
 import pandas as pd
 
-from fairrep.data.splits import load_dataset
+from fairrep.core.files import write_csv
+from fairrep.core.splits import load_dataset
 from fairrep.encoders.sweep import load_embeddings
-from fairrep.evaluation.audit_protocol import audit_sweep
-from fairrep.files import write_csv
-from fairrep.jobs import start_job
+from fairrep.studies.audit_protocol import audit_sweep
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 points = audit_sweep(

@@ -1,8 +1,8 @@
 import shutil
 from pathlib import Path
 
-from fairrep.files import atomic
-from fairrep.jobs import start_job
+from fairrep.core.files import atomic
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 for file in map(Path, snakemake.input):

@@ -1,5 +1,5 @@
-from fairrep.data.download import Source, download_all
-from fairrep.jobs import start_job
+from fairrep.studies.data.download import Source, download_all
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 download_all(

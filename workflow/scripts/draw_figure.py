@@ -1,6 +1,6 @@
-from fairrep.jobs import start_job
 from fairrep.report.figures import draw_figure
 from fairrep.report.results import read_points
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 points = read_points(snakemake.input)

@@ -1,12 +1,12 @@
 import pandas as pd
 
-from fairrep.data.checksums import checked
-from fairrep.data.cifar import read_cifar_folder
-from fairrep.features.extract import extract_features, top1_accuracy
-from fairrep.features.resnet import load_weights
-from fairrep.files import write_csv
-from fairrep.jobs import start_job
-from fairrep.store import save_tree
+from fairrep.core.files import write_csv
+from fairrep.core.store import save_tree
+from fairrep.images.cifar import read_cifar_folder
+from fairrep.images.extract import extract_features, top1_accuracy
+from fairrep.images.resnet import load_weights
+from fairrep.studies.data.checksums import checked
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 model = load_weights(snakemake.input.weights)

@@ -1,7 +1,7 @@
-from fairrep.features.folder import find_weights, folder_features
-from fairrep.jobs import start_job
-from fairrep.messages import find_columns
-from fairrep.store import save_tree
+from fairrep.core.messages import find_columns
+from fairrep.core.store import save_tree
+from fairrep.images.folder import find_weights, folder_features
+from fairrep.studies.jobs import start_job
 from fairrep.tabular.reading import read_table
 
 start_job(snakemake)

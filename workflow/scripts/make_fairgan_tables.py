@@ -1,5 +1,5 @@
-from fairrep.jobs import start_job
 from fairrep.report.fairgan_tables import write_fairgan_tables
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 write_fairgan_tables(

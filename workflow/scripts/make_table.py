@@ -1,8 +1,8 @@
 import pandas as pd
 
-from fairrep.jobs import start_job
 from fairrep.report.results import read_points
 from fairrep.report.tables import write_table
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 write_table(

@@ -1,9 +1,9 @@
 import pandas as pd
 
-from fairrep.data.splits import load_dataset
-from fairrep.evaluation.audit_protocol import noise_level
-from fairrep.files import write_csv
-from fairrep.jobs import start_job
+from fairrep.core.files import write_csv
+from fairrep.core.splits import load_dataset
+from fairrep.studies.audit_protocol import noise_level
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 level = noise_level(load_dataset(snakemake.input[0]))

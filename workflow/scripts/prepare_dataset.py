@@ -1,7 +1,7 @@
-from fairrep.data.checksums import checked
-from fairrep.data.public import LOADERS
-from fairrep.data.splits import save_dataset
-from fairrep.jobs import start_job
+from fairrep.core.splits import save_dataset
+from fairrep.studies.data.checksums import checked
+from fairrep.studies.data.public import LOADERS
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 folder = checked(snakemake.input[0]) if snakemake.input else None

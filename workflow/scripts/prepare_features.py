@@ -1,6 +1,6 @@
-from fairrep.data.splits import Rows, fixed_splits, save_dataset, unit_length
-from fairrep.jobs import start_job
-from fairrep.store import load_tree
+from fairrep.core.splits import Rows, fixed_splits, save_dataset, unit_length
+from fairrep.core.store import load_tree
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 parts = {name: unit_length(Rows(**rows)) for name, rows in load_tree(snakemake.input[0]).items()}

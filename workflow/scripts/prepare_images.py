@@ -1,7 +1,7 @@
-from fairrep.data.checksums import checked
-from fairrep.data.cifar import read_cifar_folder
-from fairrep.data.splits import Rows, fixed_splits, save_dataset
-from fairrep.jobs import start_job
+from fairrep.core.splits import Rows, fixed_splits, save_dataset
+from fairrep.images.cifar import read_cifar_folder
+from fairrep.studies.data.checksums import checked
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 parts = {

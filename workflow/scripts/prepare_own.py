@@ -1,7 +1,7 @@
-from fairrep.data.own import own_dataset
-from fairrep.data.splits import save_dataset
-from fairrep.jobs import start_job
-from fairrep.store import load_tree
+from fairrep.core.splits import save_dataset
+from fairrep.core.store import load_tree
+from fairrep.studies.data.own import own_dataset
+from fairrep.studies.jobs import start_job
 from fairrep.tabular.reading import read_table
 
 start_job(snakemake)

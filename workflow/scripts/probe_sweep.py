@@ -1,8 +1,8 @@
-from fairrep.data.splits import load_dataset
+from fairrep.core.files import write_csv
+from fairrep.core.splits import load_dataset
 from fairrep.encoders.sweep import load_embeddings
-from fairrep.evaluation.paper_protocol import probe_sweep
-from fairrep.files import write_csv
-from fairrep.jobs import start_job
+from fairrep.studies.jobs import start_job
+from fairrep.studies.paper_protocol import probe_sweep
 
 start_job(snakemake)
 scores = probe_sweep(

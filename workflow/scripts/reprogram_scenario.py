@@ -1,10 +1,10 @@
-from fairrep.data.checksums import checked
-from fairrep.data.stand_ins import load_parts
-from fairrep.fairgan.reprogram import Target
-from fairrep.fairgan.scenario import Scenario
-from fairrep.fairgan.source import load_source
-from fairrep.files import write_csv
-from fairrep.jobs import start_job
+from fairrep.core.files import write_csv
+from fairrep.studies.data.checksums import checked
+from fairrep.studies.data.stand_ins import load_parts
+from fairrep.studies.fairgan.scenario import Scenario
+from fairrep.studies.jobs import start_job
+from fairrep.synthesis.reprogram import Target
+from fairrep.synthesis.source import load_source
 
 start_job(snakemake)
 entry, scenario = snakemake.params.source, snakemake.params.scenario

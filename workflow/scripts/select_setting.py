@@ -1,8 +1,8 @@
 import pandas as pd
 
-from fairrep.evaluation.selection import select
-from fairrep.files import write_csv
-from fairrep.jobs import start_job
+from fairrep.core.files import write_csv
+from fairrep.studies.jobs import start_job
+from fairrep.studies.selection import select
 
 start_job(snakemake)
 scores = pd.read_csv(snakemake.input[0])

@@ -1,8 +1,8 @@
-from fairrep.data.checksums import checked
-from fairrep.data.cifar import read_cifar_folder
-from fairrep.features.resnet import save_weights
-from fairrep.features.train import Recipe, train_backbone
-from fairrep.jobs import start_job
+from fairrep.images.cifar import read_cifar_folder
+from fairrep.images.resnet import save_weights
+from fairrep.images.train import Recipe, train_backbone
+from fairrep.studies.data.checksums import checked
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 images = read_cifar_folder(checked(snakemake.input[0]))

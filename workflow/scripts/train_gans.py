@@ -1,8 +1,8 @@
-from fairrep.data.checksums import checked
-from fairrep.data.stand_ins import adult, graduates
-from fairrep.fairgan.gan_study import run_gans
-from fairrep.files import write_csv
-from fairrep.jobs import start_job
+from fairrep.core.files import write_csv
+from fairrep.studies.data.checksums import checked
+from fairrep.studies.data.stand_ins import adult, graduates
+from fairrep.studies.fairgan.gan_study import run_gans
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 parts = adult(checked(snakemake.input[0]))

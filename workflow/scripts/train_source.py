@@ -1,7 +1,7 @@
-from fairrep.data.checksums import checked
-from fairrep.data.stand_ins import load_parts
-from fairrep.fairgan.source import save_source, train_source
-from fairrep.jobs import start_job
+from fairrep.studies.data.checksums import checked
+from fairrep.studies.data.stand_ins import load_parts
+from fairrep.studies.jobs import start_job
+from fairrep.synthesis.source import save_source, train_source
 
 start_job(snakemake)
 entry = snakemake.params.source

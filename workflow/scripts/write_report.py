@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from fairrep.jobs import start_job
 from fairrep.report.replication import write_report
 from fairrep.report.results import read_points
+from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 write_report(

@@ -3,9 +3,9 @@
 import torch
 from torch import nn
 
+from fairrep.core.networks import BatchedMLP
 from fairrep.encoders.training import Examples, Model, log_loss, standardise
-from fairrep.features.images import augment, normalise
-from fairrep.networks import BatchedMLP
+from fairrep.images.pixels import augment, normalise
 
 
 class AdversarialModel(Model):

@@ -9,10 +9,10 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fairrep import saving
-from fairrep.attributes import Attribute, from_torch, read_attributes
-from fairrep.files import PathLike
-from fairrep.messages import find_columns
+from fairrep.core.files import PathLike
+from fairrep.core.labels import Labels, from_torch, read_attributes
+from fairrep.core.messages import find_columns
+from fairrep.encoders import saving
 from fairrep.tabular.features import TableFeatures, is_mixed
 
 CHECKS: dict[str, Any] = {"dtype": [np.float64, np.float32]}
@@ -59,7 +59,7 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _read_training_rows(
         self, X: Any, y: Any, sensitive_features: Any
-    ) -> tuple[np.ndarray, list[Attribute], list[Attribute]]:
+    ) -> tuple[np.ndarray, Labels, Labels]:
         self.__dict__.pop("n_components_", None)  # a failed fit must not leave the last one usable
         self._validate_params()
         if y is None:

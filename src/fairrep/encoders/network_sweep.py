@@ -8,11 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from fairrep.data.splits import Rows
-from fairrep.devices import pick_device
+from fairrep.core.devices import pick_device
+from fairrep.core.networks import generators
+from fairrep.core.splits import Rows
 from fairrep.encoders.sweep import Embedding, Grid, Splits, settings_of
 from fairrep.encoders.training import Examples, Model, Options, embed, train
-from fairrep.networks import generators
 
 CHUNK_VALUES = 1_500_000  # inputs in one batch; beyond this, side by side gains nothing
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from fairrep.data.splits import Dataset, Split
-from fairrep.files import PathLike
-from fairrep.store import load_tree, save_tree
+from fairrep.core.files import PathLike
+from fairrep.core.splits import Dataset, Split
+from fairrep.core.store import load_tree, save_tree
 
 Setting = dict[str, Any]
 Grid = Mapping[str, Any]  # a list holds the values to try; anything else is fixed

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
-from fairrep.networks import Adam, BatchedMLP, batch_rows, log_probabilities, one_cycle
+from fairrep.core.networks import Adam, BatchedMLP, batch_rows, log_probabilities, one_cycle
 
 
 class Examples(NamedTuple):

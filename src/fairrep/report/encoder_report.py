@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from fairrep.evaluation.audit import AuditResult
-from fairrep.evaluation.search import Candidate
-from fairrep.files import atomic, write_text
+from fairrep.core.files import atomic, write_text
+from fairrep.encoders.search import Candidate
+from fairrep.leakage.audit import AuditResult
 from fairrep.report.names import method_name
 from fairrep.report.page import bullets, element, page, picture, table
 from fairrep.report.style import GUIDE, look_of, new_figure

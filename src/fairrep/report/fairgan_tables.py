@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fairrep.files import PathLike
+from fairrep.core.files import PathLike
 from fairrep.report.results import NOT_RUN, SUMMARY, summarise
 from fairrep.report.tables import Layout, write_summary
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from fairrep.files import PathLike
+from fairrep.core.files import PathLike
 from fairrep.report.names import method_name, study_name
 from fairrep.report.results import Plan, selected_summary, sound, sweep_summary
 from fairrep.report.style import GUIDE, look_of, mark_not_run, new_figure, save_figure

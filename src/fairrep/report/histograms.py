@@ -10,7 +10,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from fairrep.files import PathLike
+from fairrep.core.files import PathLike
 from fairrep.report.names import method_name, study_name
 from fairrep.report.style import PALETTE, mark_not_run, new_figure, save_figure
 

@@ -7,7 +7,7 @@ from html import escape
 import pandas as pd
 from PIL import Image
 
-from fairrep.files import PathLike
+from fairrep.core.files import PathLike
 
 VERDICT_COLOURS = {
     **dict.fromkeys(["replicated", "holds on a stand-in", "no leak found"], "#0b5d9b"),

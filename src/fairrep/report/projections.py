@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from fairrep.data.splits import Split
+from fairrep.core.files import PathLike
+from fairrep.core.splits import Split
 from fairrep.encoders.sarl.estimator import SARL
-from fairrep.files import PathLike
 from fairrep.report.style import PALETTE, new_figure, save_figure
 
 LAMS = (0, 0.25, 0.5, 1)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from fairrep.data.checksums import CHECKSUMS
-from fairrep.jobs import COST_MARK
+from fairrep.studies.data.checksums import CHECKSUMS
+from fairrep.studies.jobs import COST_MARK
 
 PACKAGES = ["snakemake", "numpy", "scipy", "torch", "scikit-learn", "pandas", "concept-erasure"]
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from fairrep.files import PathLike, write_text
+from fairrep.core.files import PathLike, write_text
 from fairrep.report import provenance
 from fairrep.report.claims import SARLS, Evidence, judge_claims, judge_numbers
 from fairrep.report.markup import read_markdown

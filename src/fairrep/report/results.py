@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from fairrep.evaluation.selection import FAILED
-from fairrep.files import PathLike
+from fairrep.core.files import PathLike
+from fairrep.studies.selection import FAILED
 
 Plan = Mapping[str, Sequence[str]]  # the methods of each study that an output is to show
 NOT_RUN = "not run"

@@ -8,7 +8,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fairrep.files import PathLike, atomic, write_csv
+from fairrep.core.files import PathLike, atomic, write_csv
 from fairrep.report.names import METHODS
 
 PALETTE = sns.color_palette("colorblind")

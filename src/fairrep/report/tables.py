@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from fairrep.files import PathLike, write_csv, write_text
+from fairrep.core.files import PathLike, write_csv, write_text
 from fairrep.report.markup import latex, markdown
 from fairrep.report.names import method_name, study_name
 from fairrep.report.results import NOT_RUN, Plan, selected_summary, sweep_summary

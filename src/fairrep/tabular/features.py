@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from fairrep.attributes import Attribute
-from fairrep.messages import find_columns
+from fairrep.core.labels import Attribute
+from fairrep.core.messages import find_columns
 from fairrep.tabular.cells import as_days, category_keys, plain_columns, require_no_stray_text
 
 MOST_CATEGORIES = 100

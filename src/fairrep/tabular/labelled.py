@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from fairrep.attributes import MAX_FLOAT_CLASSES, Attribute, read_attributes
-from fairrep.messages import find_columns
+from fairrep.core.labels import MAX_FLOAT_CLASSES, Attribute, read_attributes
+from fairrep.core.messages import find_columns
 from fairrep.tabular.cells import as_days, category_keys, require_no_stray_text
 
 

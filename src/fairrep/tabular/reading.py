@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fairrep.files import PathLike
-from fairrep.messages import name_key
+from fairrep.core.files import PathLike
+from fairrep.core.messages import name_key
 from fairrep.tabular.cells import MISSING, as_numbers, decimal_marks, is_text, plain_columns, tidy
 
 MAX_BYTES = 8 * 10**9

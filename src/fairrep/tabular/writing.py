@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from fairrep.files import PathLike, atomic
+from fairrep.core.files import PathLike, atomic
 from fairrep.tabular.cells import FORMULA_START
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx", ".npz")

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 
 from fairrep.encoders.base import NothingToKeepError
-from fairrep.encoders.guarded import BudgetError, Guarded, UnconfirmedBudgetWarning
+from fairrep.encoders.guarded.estimator import BudgetError, Guarded, UnconfirmedBudgetWarning
 from fairrep.encoders.sweep import Embedding, Grid, Splits, settings_of
 
 

@@ -4,9 +4,9 @@ from functools import partial
 
 import torch
 
+from fairrep.core.networks import log_probabilities
 from fairrep.encoders.adversarial import AdversarialModel
 from fairrep.encoders.network_sweep import sweep_networks
-from fairrep.networks import log_probabilities
 
 
 class MaxEntArl(AdversarialModel):

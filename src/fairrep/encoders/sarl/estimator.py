@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
-from fairrep.attributes import centred_matrix, matrix_width
+from fairrep.core.labels import centred_matrix, matrix_width
 from fairrep.encoders.base import Encoder, NothingToKeepError
 from fairrep.encoders.sarl.kernels import Kernel
 from fairrep.encoders.sarl.path import Bounds, Point, SpectralPath

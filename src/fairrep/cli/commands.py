@@ -1,0 +1,208 @@
+"""The `fairrep` command. Commands import their work late, so that help is instant."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+app = typer.Typer(
+    help="Hide a sensitive attribute in data, keep the data useful, and measure what still leaks.",
+    epilog="Try it: fairrep example loans.csv && "
+    "fairrep fit loans.csv --target repaid --sensitive sex --out encoder",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Table = Annotated[
+    Path, Argument(exists=True, dir_okay=False, help="CSV, TSV, Parquet, xlsx or npz.")
+]
+Target = Annotated[str, Option(metavar="COL", help="The column to keep predictable.")]
+Sensitive = Annotated[list[str], Option(metavar="COL", help="A column to hide; may be repeated.")]
+Protected = Annotated[str, Option("--sensitive", metavar="COL", help="The column to hide.")]
+Drop = Annotated[
+    list[str] | None, Option(metavar="COL", help="A column to ignore; may be repeated.")
+]
+Categorical = Annotated[
+    list[str] | None,
+    Option(metavar="COL", help="A column whose numbers are codes; may be repeated."),
+]
+OutFile = Annotated[
+    Path, Option(dir_okay=False, help="A .csv, .tsv, .parquet, .xlsx or .npz file.")
+]
+MaxAuc = Annotated[float, Option(min=0.5, max=1, help="The attackers' budget; 0.5 is chance.")]
+Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Force = Annotated[bool, Option("--force", help="Replace outputs that exist.")]
+
+
+class Level(StrEnum):
+    CLASSIFIER_ONLY = "classifier-only"
+    REALISM = "realism"
+    FAIR = "fair"
+
+
+@app.command(epilog="Example: fairrep fit loans.csv --target repaid --sensitive sex --out encoder")
+def fit(
+    table: Table,
+    target: Target,
+    sensitive: Sensitive,
+    out: Annotated[Path, Option(file_okay=False, help="A folder for the encoder and its report.")],
+    max_auc: MaxAuc = 0.55,
+    include_rows: Annotated[
+        bool, Option("--include-rows", help="Also try a kernel, whose file holds training rows.")
+    ] = False,
+    drop: Drop = None,
+    categorical: Categorical = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Find the most useful encoder within a leakage budget."""
+    with _session(as_json) as (progress, show):
+        from fairrep.cli import fit, inputs
+
+        fit.require_free(out, force)
+        labelled = inputs.read_labelled(table, target, sensitive, drop, categorical)
+        show(fit.run(labelled, out, max_auc, include_rows, seed, progress))
+
+
+@app.command(epilog="Example: fairrep transform encoder loans.csv --out embedding.csv")
+def transform(
+    encoder: Annotated[Path, Argument(exists=True, help="What `fairrep fit` wrote.")],
+    table: Table,
+    out: OutFile,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COL", help="A column to copy along, such as an ID.")
+    ] = None,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Write a table's embedding, row for row."""
+    with _session(as_json) as (_, show):
+        from fairrep.cli import transform
+
+        show(transform.run(encoder, table, out, keep or [], force))
+
+
+@app.command(epilog="Example: fairrep audit loans.csv --target repaid --sensitive sex")
+def audit(
+    table: Table,
+    target: Target,
+    sensitive: Sensitive,
+    embedding: Annotated[
+        Path | None, Option(exists=True, help="Attack this file's rows instead of the table's.")
+    ] = None,
+    drop: Drop = None,
+    categorical: Categorical = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Measure what a table or an embedding gives away."""
+    with _session(as_json) as (progress, show):
+        from fairrep.cli import audit, inputs
+
+        labelled = inputs.read_labelled(table, target, sensitive, drop, categorical, embedding)
+        progress("Attacking", 0)
+        show(audit.run(labelled, seed))
+
+
+@app.command(
+    epilog="Example: fairrep synthesize loans.csv --target repaid --sensitive sex --out fair.csv"
+)
+def synthesize(
+    table: Table,
+    target: Target,
+    sensitive: Protected,
+    out: OutFile,
+    rows: Annotated[
+        int | None, Option(min=1, max=10**7, help="By default, as many as given.")
+    ] = None,
+    max_gap: Annotated[
+        float, Option(min=0, max=1, help="The groups' gap in the target; 1 is a plain GAN.")
+    ] = 0.05,
+    steps: Annotated[int, Option(min=1, max=10**5)] = 1000,
+    drop: Drop = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Generate a table with FairGAN, in which the groups have the same targets."""
+    with _session(as_json) as (progress, show):
+        from fairrep.cli import generate
+
+        parts = generate.read_parts(table, target, sensitive, drop, seed)
+        show(generate.synthesize(parts, out, rows, max_gap, steps, seed, force, progress))
+
+
+@app.command(
+    epilog="Example: fairrep reprogram loans.csv loans.csv --source-target sector "
+    "--target repaid --sensitive sex --out moved.csv"
+)
+def reprogram(
+    source: Table,
+    table: Table,
+    source_target: Annotated[str, Option(metavar="COL", help="What SOURCE's classifier predicts.")],
+    target: Target,
+    sensitive: Protected,
+    out: OutFile,
+    carry: Annotated[
+        list[str] | None,
+        Option(metavar="COL=SOURCE_COL", help="Which column carries which; by default, namesakes."),
+    ] = None,
+    level: Level = Level.FAIR,
+    max_auc: MaxAuc = 0.55,
+    steps: Annotated[int, Option(min=1, max=10**5)] = 700,
+    drop: Drop = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Rewrite TABLE's rows so that a frozen classifier of SOURCE predicts TABLE's target."""
+    with _session(as_json) as (progress, show):
+        from fairrep.cli import generate
+
+        parts = generate.read_parts(table, target, sensitive, drop, seed)
+        origin = generate.read_source(source, source_target, drop)
+        options = level, max_auc, steps, seed, force
+        show(generate.reprogram(origin, parts, out, carry, *options, progress))
+
+
+@app.command(epilog="Example: fairrep example loans.csv")
+def example(out: Path, force: Force = False) -> None:
+    """Write a made-up table of loans to try the commands on."""
+    with _session(False):
+        from fairrep.tabular.example import loans
+        from fairrep.tabular.writing import require_writable, write_table
+
+        require_writable(out, force)
+        write_table(out, loans())
+
+
+@contextlib.contextmanager
+def _session(as_json: bool) -> Iterator[tuple[Callable[[str, float], None], Callable[[Any], None]]]:
+    """A progress bar on a terminal, a way to show the outcome, and errors without a traceback."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("Reading", total=1)
+
+    def show(outcome: Any) -> None:
+        bar.stop()
+        typer.echo(outcome.json() if as_json else outcome.text())
+        if outcome.failed:
+            raise typer.Exit(1)
+
+    try:
+        with bar:
+            yield lambda step, done: bar.update(task, description=step, completed=done), show
+    except (ValueError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(2) from None

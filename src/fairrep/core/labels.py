@@ -1,0 +1,149 @@
+"""Targets and sensitive attributes as users give them: labels, numbers, or several columns."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MAX_CLASSES = 1000
+MAX_FLOAT_CLASSES = 20
+MAX_LABEL_VALUES = 500_000_000
+BAND_QUANTILES = (0.1, 0.35, 0.65, 0.9)  # each tail is a band of its own
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """One column: class codes from 0 or, where `classes` is 0, standardised numbers."""
+
+    name: str
+    values: np.ndarray
+    classes: int
+    class_names: Sequence[str] = ()
+    mean: float = 0.0  # of a quantity in its own units
+    spread: float = 1.0
+
+    def take(self, rows: np.ndarray) -> "Attribute":
+        return replace(self, values=self.values[rows])
+
+    def class_name(self, code: int) -> str:
+        return self.class_names[code] if self.class_names else str(code)
+
+    def in_units(self, values: np.ndarray) -> np.ndarray:
+        return self.mean + self.spread * values
+
+    def banded(self, rows: np.ndarray | slice = slice(None)) -> "Attribute":
+        """Classes as they are, and a quantity in bands at the quantiles of `rows`."""
+        if self.classes:
+            return self
+        known = self.values[rows]
+        edges = np.unique(np.quantile(known, BAND_QUANTILES, method="lower"))
+        edges = edges[edges < known.max()]
+        if not len(edges):  # nine in ten rows share the highest value
+            edges = np.unique(known)[-2:][:1]
+        shown = [f"{edge:z.6g}" for edge in self.in_units(edges).round(9)]
+        between = [f"over {low} up to {high}" for low, high in itertools.pairwise(shown)]
+        names = [f"up to {shown[0]}", *between, f"over {shown[-1]}"]
+        return Attribute(self.name, np.searchsorted(edges, self.values), len(names), names)
+
+
+class Labels(tuple[Attribute, ...]):
+    """The target's columns, or the sensitive ones, of the same rows."""
+
+    def take(self, rows: np.ndarray) -> "Labels":
+        return Labels(attribute.take(rows) for attribute in self)
+
+    def banded(self, rows: np.ndarray | slice = slice(None)) -> "Labels":
+        return Labels(attribute.banded(rows) for attribute in self)
+
+    def crossed(self) -> Attribute:
+        """One class for each combination of the columns' classes or bands that occurs."""
+        columns = self.banded()
+        if len(columns) == 1:
+            return columns[0]
+        codes = np.zeros(len(columns[0].values), dtype=np.int64)
+        for column in columns:
+            _, first, codes = np.unique(codes * column.classes + column.values, True, True)
+        names = [" & ".join(one.class_name(one.values[row]) for one in columns) for row in first]
+        return Attribute(" & ".join(one.name for one in columns), codes, len(names), names)
+
+
+def read_attributes(given: Any, role: str, rows: int) -> Labels:
+    """Floats are quantities, unless they are a few whole numbers; all else is a class label."""
+    if given is None:
+        raise ValueError(f"{role} is required")
+    table = pd.DataFrame(given if isinstance(given, pd.Series | pd.DataFrame) else _array(given))
+    if len(table) != rows or not table.shape[1]:
+        raise ValueError(f"{role} has shape {table.shape}, but there are {rows} rows of features")
+    numbered = "{role}" if table.shape[1] == 1 else "{role} {name}"
+    return Labels(
+        _attribute(column, name if isinstance(name, str) else numbered.format(role=role, name=name))
+        for name, column in table.items()
+    )
+
+
+def _array(given: Any) -> np.ndarray:
+    # Through objects, so that a list of labels and None, or of mixed columns, is not made text.
+    if isinstance(given, list | tuple):
+        return np.array(given, dtype=object)
+    return np.asarray(from_torch(given))
+
+
+def from_torch(given: Any) -> Any:
+    """A tensor as an array, whatever its device, precision or gradient; all else as it is."""
+    if not hasattr(given, "detach"):
+        return given
+    tensor = given.detach().cpu()
+    return (
+        tensor.float() if tensor.is_floating_point() and tensor.itemsize < 4 else tensor
+    ).numpy()
+
+
+def _attribute(column: pd.Series, name: str) -> Attribute:
+    column = column.infer_objects()
+    codes, labels = pd.factorize(column, sort=True)
+    if missing := int(np.sum(codes < 0)):
+        raise ValueError(f"{name} is missing in {missing} rows; drop or fill them")
+    if len(labels) < 2:
+        raise ValueError(f"{name} has one class only, the same value in every row")
+    if pd.api.types.is_float_dtype(column):
+        distinct = np.asarray(labels, dtype=np.float64)
+        if not np.isfinite(distinct).all():
+            raise ValueError(f"{name} has infinite values")
+        if len(labels) > MAX_FLOAT_CLASSES or (len(labels) > 2 and np.any(distinct % 1)):
+            numbers = distinct[codes]
+            mean, spread = float(numbers.mean()), float(numbers.std())
+            return Attribute(name, (numbers - mean) / spread, 0, (), mean, spread)
+    if len(labels) > MAX_CLASSES:
+        raise ValueError(
+            f"{name} has {len(labels):,} classes and the limit is {MAX_CLASSES:,}: "
+            "merge rare classes or, if it is a quantity, pass it as floats"
+        )
+    return Attribute(name, codes.astype(np.int64), len(labels), [str(one) for one in labels])
+
+
+def centred_matrix(attributes: Sequence[Attribute]) -> np.ndarray:
+    """The attributes side by side, classes as one-hot columns, each column of mean zero."""
+    rows, width = len(attributes[0].values), matrix_width(attributes)
+    if rows * width > MAX_LABEL_VALUES:
+        raise ValueError(
+            f"{rows:,} rows of {width:,} classes are beyond the limit of {MAX_LABEL_VALUES:,} "
+            "rows × classes; fit on a sample, or merge rare classes"
+        )
+    matrix = np.zeros((rows, width))
+    start = 0
+    for attribute in attributes:
+        if attribute.classes:
+            counts = np.bincount(attribute.values, minlength=attribute.classes)
+            matrix[:, start : start + attribute.classes] = -counts / len(matrix)
+            matrix[np.arange(len(matrix)), start + attribute.values] += 1
+        else:
+            matrix[:, start] = attribute.values - attribute.values.mean()
+        start += attribute.classes or 1
+    return matrix
+
+
+def matrix_width(attributes: Sequence[Attribute]) -> int:
+    return sum(attribute.classes or 1 for attribute in attributes)

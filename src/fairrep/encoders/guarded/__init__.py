@@ -1,0 +1,1 @@
+"""Guarded, our own encoder. See docs/method.md."""

@@ -1,1 +1,0 @@
-"""Probes, attackers, metrics and the selection rule."""

@@ -1,1 +1,0 @@
-"""The image backbone: its network, its training and the extraction of features."""

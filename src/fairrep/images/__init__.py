@@ -1,0 +1,1 @@
+"""Images to a matrix: CIFAR-100, folders of files, and the backbones."""

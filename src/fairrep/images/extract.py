@@ -1,0 +1,45 @@
+"""Pooled features of images, by one code path for CPUs and GPUs."""
+
+import copy
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from fairrep.core.devices import fast_dtype, pick_device, send
+from fairrep.images.pixels import normalise
+from fairrep.images.resnet import CifarResNet
+
+
+def extract_features(model: Any, pixels: np.ndarray, *, device: str = "auto") -> np.ndarray:
+    """(n, 3, h, w) uint8 images through `model.features`, as float32. `model` is left as it is."""
+    where = pick_device(device)
+    dtype = fast_dtype(where)
+    network = copy.deepcopy(model).eval()
+    _fold_batch_norm(network)
+    network.to(where, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    batch_size = max(8, (2**16 if where.type == "cpu" else 2**22) // pixels[0, 0].size)
+    with torch.inference_mode():
+        features = [
+            network.features(normalise(send(batch, where)).to(dtype))
+            for batch in torch.from_numpy(pixels).split(batch_size)
+        ]
+    return torch.cat(features).cpu().numpy()
+
+
+def top1_accuracy(model: CifarResNet, features: np.ndarray, labels: np.ndarray) -> float:
+    logits = model.head(torch.from_numpy(features).to(model.head.weight.device))
+    return float(np.mean(logits.argmax(1).cpu().numpy() == labels))
+
+
+def _fold_batch_norm(module: nn.Module) -> None:
+    """Merge each batch norm into the convolution declared just before it."""
+    children = list(module.named_children())
+    for (name, first), (next_name, second) in zip(children, children[1:], strict=False):
+        if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
+            setattr(module, name, fuse_conv_bn_eval(first, second))
+            setattr(module, next_name, nn.Identity())
+    for child in module.children():
+        _fold_batch_norm(child)

@@ -1,0 +1,1 @@
+"""What an output gives away: attackers, bounds and the verdict."""

@@ -1,0 +1,1 @@
+"""The replication: data sets, sweeps, protocols, selection and claims."""

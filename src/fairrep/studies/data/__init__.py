@@ -1,0 +1,1 @@
+"""Downloads and loaders of the studies' data."""

@@ -1,0 +1,1 @@
+"""Generated tables: FairGAN and its reprogramming."""
