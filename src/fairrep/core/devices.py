@@ -23,9 +23,10 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
+        capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older torch cannot say
         native = (
             device.type == "cpu"
-            and torch.cpu._is_avx512_bf16_supported()
+            and capabilities.get("avx512_bf16", False)
             and torch.backends.cpu.get_cpu_capability() == "AVX512"
         )
     return torch.bfloat16 if native else torch.float32

@@ -12,7 +12,9 @@ def unknown(kind: str, name: Any, known: Iterable[Any]) -> str:
     names = {str(one).casefold(): str(one) for one in known}
     if nearest := difflib.get_close_matches(str(name).casefold(), names, n=1):
         return f"unknown {kind} {name!r}; did you mean {names[nearest[0]]!r}?"
-    listed = ", ".join(list(names.values())[:MOST_LISTED]) + ", …" * (len(names) > MOST_LISTED)
+    listed = ", ".join(list(names.values())[:MOST_LISTED])
+    if len(names) > MOST_LISTED:
+        listed += ", …"
     return f"unknown {kind} {name!r}; choose from {listed}"
 
 

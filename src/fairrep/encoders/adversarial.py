@@ -3,8 +3,9 @@
 import torch
 from torch import nn
 
+from fairrep.core.losses import log_loss, standardise
 from fairrep.core.networks import BatchedMLP
-from fairrep.encoders.training import Examples, Model, log_loss, standardise
+from fairrep.encoders.training import Examples, Model
 from fairrep.images.pixels import augment, normalise
 
 

@@ -54,6 +54,9 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         tags.target_tags.required = tags.target_tags.multi_output = True
         return tags
 
+    def _check_parameters(self) -> None:
+        """Raise a ValueError that names a bad parameter. Each encoder defines this."""
+
     def _holds_rows(self) -> bool:
         return False
 
@@ -61,7 +64,7 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self, X: Any, y: Any, sensitive_features: Any
     ) -> tuple[np.ndarray, Labels, Labels]:
         self.__dict__.pop("n_components_", None)  # a failed fit must not leave the last one usable
-        self._validate_params()
+        self._check_parameters()
         if y is None:
             raise ValueError("the encoder requires y to be passed, but the target y is None")
         mixed = is_mixed(X)

@@ -7,7 +7,20 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
-from fairrep.core.networks import Adam, BatchedMLP, batch_rows, log_probabilities, one_cycle
+from fairrep.core.losses import group_gaps, log_loss, standardise
+from fairrep.core.networks import Adam, BatchedMLP, batch_rows, one_cycle
+
+# With the losses, so that a user's network needs this one import.
+__all__ = [
+    "Examples",
+    "Model",
+    "Options",
+    "embed",
+    "group_gaps",
+    "log_loss",
+    "standardise",
+    "train",
+]
 
 
 class Examples(NamedTuple):
@@ -119,22 +132,3 @@ def embed(model: Model, pool: Examples, spans: Sequence[range]) -> list[torch.Te
         for rows in torch.arange(max(map(len, spans))).split(512)
     ]
     return [z[: len(span)] for z, span in zip(torch.cat(blocks, dim=1), spans, strict=True)]
-
-
-def log_loss(logits: torch.Tensor, one_hot: torch.Tensor) -> torch.Tensor:
-    return -(log_probabilities(logits) * one_hot).sum((1, 2)) / logits.shape[1]
-
-
-def squared_error(predicted: torch.Tensor, actual: torch.Tensor) -> torch.Tensor:
-    return (predicted - actual).square().sum((1, 2)) / predicted.shape[1]
-
-
-def standardise(z: torch.Tensor) -> torch.Tensor:
-    """Over the batch, so that an encoder gains nothing by shrinking or shifting z."""
-    rows = z.mT.contiguous()
-    return nn.functional.layer_norm(rows, rows.shape[2:], eps=1e-8).mT
-
-
-def group_gaps(values: torch.Tensor, s: torch.Tensor) -> torch.Tensor:
-    """(members, groups, width): each group's mean less the batch's; zero for an absent group."""
-    return s.mT @ (values - values.mean(1, keepdim=True)) / s.sum(1).clamp(min=1)[..., None]

@@ -8,7 +8,8 @@ import math
 
 import torch
 
-from fairrep.encoders.training import Examples, Model, log_loss, squared_error, standardise
+from fairrep.core.losses import log_loss, squared_error, standardise
+from fairrep.encoders.training import Examples, Model
 
 Gaussian = tuple[torch.Tensor, torch.Tensor]  # mean and log variance
 

@@ -11,8 +11,8 @@ from functools import partial
 import torch
 from torch.nn import functional
 
+from fairrep.core.losses import group_gaps, log_loss
 from fairrep.core.networks import Adam, BatchedMLP, log_probabilities
-from fairrep.encoders.training import group_gaps, log_loss
 
 HIDDEN = 64
 RATE = 0.003

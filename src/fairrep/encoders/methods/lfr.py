@@ -4,9 +4,10 @@ from functools import partial
 
 import torch
 
+from fairrep.core.losses import group_gaps, squared_error
 from fairrep.core.networks import log_probabilities
 from fairrep.encoders.network_sweep import sweep_networks
-from fairrep.encoders.training import Examples, Model, group_gaps, squared_error
+from fairrep.encoders.training import Examples, Model
 
 
 class Lfr(Model):

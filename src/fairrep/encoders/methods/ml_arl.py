@@ -4,9 +4,9 @@ from functools import partial
 
 import torch
 
+from fairrep.core.losses import log_loss
 from fairrep.encoders.adversarial import AdversarialModel
 from fairrep.encoders.network_sweep import sweep_networks
-from fairrep.encoders.training import log_loss
 
 
 class MlArl(AdversarialModel):

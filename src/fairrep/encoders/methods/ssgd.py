@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
+from fairrep.core.losses import squared_error, standardise
 from fairrep.encoders.network_sweep import sweep_networks
 from fairrep.encoders.sarl.estimator import SARL
 from fairrep.encoders.sweep import Embedding, Grid, Splits
-from fairrep.encoders.training import Examples, Model, squared_error, standardise
+from fairrep.encoders.training import Examples, Model
 
 
 class Ssgd(Model):

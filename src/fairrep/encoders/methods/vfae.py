@@ -4,8 +4,9 @@ from functools import partial
 
 import torch
 
+from fairrep.core.losses import group_gaps, standardise
 from fairrep.encoders.network_sweep import sweep_networks
-from fairrep.encoders.training import Examples, group_gaps, standardise
+from fairrep.encoders.training import Examples
 from fairrep.encoders.variational import VariationalModel
 
 FREQUENCIES = 32

@@ -1,12 +1,12 @@
 """SARL as a scikit-learn transformer."""
 
 import copy
+import math
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from fairrep.core.labels import centred_matrix, matrix_width
@@ -49,19 +49,6 @@ class SARL(Encoder):
     j_y_, j_s_ : the two losses on the training rows.
     bounds_ : their values at the ends of the path.
     """
-
-    _parameter_constraints: dict[str, list[Any]] = {
-        "lam": [Interval(Real, 0, 1, closed="both")],
-        "kernel": [StrOptions({"linear", "poly", "rbf"})],
-        "gamma": [Interval(Real, 0, None, closed="neither"), StrOptions({"scale", "auto"}), None],
-        "degree": [Interval(Integral, 1, None, closed="left")],
-        "coef0": [Interval(Real, 0, None, closed="left")],
-        "ridge": [Interval(Real, 0, None, closed="left"), StrOptions({"auto"})],
-        "n_landmarks": [Interval(Integral, 2, None, closed="left"), StrOptions({"auto"}), None],
-        "n_components": [Interval(Integral, 1, None, closed="left"), None],
-        "alpha_tol": [Interval(Real, 0, None, closed="left"), None],
-        "random_state": ["random_state"],
-    }
 
     def __init__(
         self,
@@ -118,12 +105,45 @@ class SARL(Encoder):
         check_is_fitted(self)
         other = copy.copy(self)
         other.lam, other.alpha_tol = lam, None
-        other._validate_params()
+        other._check_parameters()
         return other._move_to(self.path_.at(lam))
 
     @property
     def bounds_(self) -> Bounds:
         return self.path_.bounds
+
+    def _check_parameters(self) -> None:
+        rules = {
+            "lam": (_at_least(self.lam, 0) and self.lam <= 1, "a number from 0 to 1"),
+            "kernel": (self.kernel in ("linear", "poly", "rbf"), "'linear', 'poly' or 'rbf'"),
+            "gamma": (
+                self.gamma in ("scale", "auto", None) or (_at_least(self.gamma, 0) and self.gamma),
+                "a positive number, 'scale', 'auto' or None",
+            ),
+            "degree": (_at_least(self.degree, 1, Integral), "a whole number from 1"),
+            "coef0": (_at_least(self.coef0, 0), "a number from 0"),
+            "ridge": (
+                self.ridge == "auto" or _at_least(self.ridge, 0),
+                "a number from 0, or 'auto'",
+            ),
+            "n_landmarks": (
+                self.n_landmarks in ("auto", None) or _at_least(self.n_landmarks, 2, Integral),
+                "a whole number from 2, 'auto' or None",
+            ),
+            "n_components": (
+                self.n_components is None or _at_least(self.n_components, 1, Integral),
+                "a whole number from 1, or None",
+            ),
+            "alpha_tol": (
+                self.alpha_tol is None or _at_least(self.alpha_tol, 0),
+                "a number from 0, or None",
+            ),
+        }
+        for name, (valid, wanted) in rules.items():
+            if not valid:
+                raise ValueError(
+                    f"The {name!r} parameter of SARL must be {wanted}, not {getattr(self, name)!r}"
+                )
 
     def _holds_rows(self) -> bool:
         return self.regression_.features.landmarks is not None
@@ -172,6 +192,10 @@ class SARL(Encoder):
             spread = float(sample.var(dtype=np.float64)) if gamma == "scale" else 1.0
             gamma = 1 / (x.shape[1] * (spread or 1.0))
         return Kernel(self.kernel, float(gamma), int(self.degree), float(self.coef0))
+
+
+def _at_least(value: Any, least: float, kind: Any = Real) -> bool:
+    return isinstance(value, kind) and least <= value < math.inf
 
 
 def _require_size(size: int, what: str, advice: str) -> None:
