@@ -19,14 +19,17 @@ def draw(seed, count, mixed=3):
     # Column 0 mixes the two and column 1 has s alone, so using s is the easy way to predict y.
     x[:, 0] += 3 * y + mixed * s
     x[:, 1] += 1.5 * s
-    return Rows(x.astype(np.float32), y, s)
+    return Rows.of_classes(x.astype(np.float32), y, s)
 
 
 SPLIT = Split(0, {"train": draw(0, 2000), "test": draw(1, 2000)})
 
 
 def auc(embedding, name):
-    z, labels = scale(embedding.parts["test"].astype(float)), getattr(SPLIT.parts["test"], name)
+    z, labels = (
+        scale(embedding.parts["test"].astype(float)),
+        getattr(SPLIT.parts["test"], name).for_fit(),
+    )
     probe = LogisticRegression().fit(z[:1000], labels[:1000])
     return roc_auc_score(labels[1000:], probe.decision_function(z[1000:]))
 
@@ -90,12 +93,13 @@ def test_a_run_depends_on_its_seed_and_not_on_its_companions():
 
 def test_sizes_taken_from_one_fit_are_those_of_separate_fits():
     rows = SPLIT.train
-    rows = Rows(rows.x, np.digitize(rows.x[:, 2], [-0.5, 0.5]) + 3 * rows.y, rows.s)
+    y, s = np.digitize(rows.x[:, 2], [-0.5, 0.5]) + 3 * rows.y.for_fit(), rows.s.for_fit()
+    rows = Rows.of_classes(rows.x, y, s)
     method = {"encoder": "sarl", "lam": [0, 0.5], "n_components": [1, 2]}
     embeddings = run_sweep([Split(0, {"train": rows, "test": rows})], method)
     assert [one.parts["test"].shape[1] for one in embeddings] == [1, 1, 2, 2]
     for embedding in embeddings:
-        alone = SARL(**embedding.setting).fit(rows.x, rows.y, sensitive_features=rows.s)
+        alone = SARL(**embedding.setting).fit(rows.x, y, sensitive_features=s)
         np.testing.assert_allclose(embedding.parts["test"], alone.transform(rows.x), atol=1e-5)
         assert embedding.notes["gamma_min"] == pytest.approx(alone.bounds_.gamma_min)
 
@@ -118,10 +122,10 @@ def test_a_diverged_run_is_marked():
 )
 def test_a_resnet18_learns_from_images_end_to_end(tmp_path, device):
     images = read_cifar(write_cifar(tmp_path / "tiny.tar.gz"))["test"]
-    rows = Rows(images.pixels.reshape(48, -1), images.coarse, images.fine)
+    rows = Rows.of_classes(images.pixels.reshape(48, -1), images.coarse, images.fine)
     method = {"encoder": "maxent_arl", "penalty": 0.1, "network": "resnet18", "device": device}
     (embedding,) = run_sweep(
         [Split(0, {"train": rows, "test": rows.take(np.arange(4))})],
         method | {"steps": 8, "batch_size": 8, "size": 1, "learning_rate": 0.001},
     )
-    assert abs(roc_auc_score(rows.y, embedding.parts["train"][:, 0]) - 0.5) > 0.45
+    assert abs(roc_auc_score(images.coarse, embedding.parts["train"][:, 0]) - 0.5) > 0.45

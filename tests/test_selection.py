@@ -55,7 +55,7 @@ def test_validation_rows_choose_and_test_rows_do_not():
 
 def test_failed_runs_are_detected_never_chosen_and_never_averaged():
     x = np.random.default_rng(0).standard_normal((400, 2))
-    rows = Rows(x, (x[:, 0] > 0) * 1, (x[:, 0] + x[:, 1] > 0) * 1)
+    rows = Rows.of_classes(x, (x[:, 0] > 0) * 1, (x[:, 0] + x[:, 1] > 0) * 1)
     embeddings = [
         Embedding(0, {"penalty": penalty}, {"train": z, "validation": z})
         for penalty, z in enumerate([x, np.ones_like(x), x * np.nan])

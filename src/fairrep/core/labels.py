@@ -69,6 +69,13 @@ class Labels(tuple[Attribute, ...]):
         names = [" & ".join(one.class_name(one.values[row]) for one in columns) for row in first]
         return Attribute(" & ".join(one.name for one in columns), codes, len(names), names)
 
+    def for_fit(self) -> np.ndarray | pd.DataFrame:
+        """As an estimator takes them: classes as whole numbers, and quantities in their units."""
+        columns = {
+            one.name: one.values if one.classes else one.in_units(one.values) for one in self
+        }
+        return pd.DataFrame(columns) if len(self) > 1 else columns[self[0].name]
+
 
 def read_attributes(given: Any, role: str, rows: int) -> Labels:
     """Floats are quantities, unless they are a few whole numbers; all else is a class label."""

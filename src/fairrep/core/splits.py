@@ -1,11 +1,14 @@
 """The one type that every loader yields."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from fairrep.core.files import PathLike
+from fairrep.core.labels import Attribute, Labels
 from fairrep.core.store import load_tree, save_tree
 
 FOLDS = 5
@@ -14,12 +17,21 @@ FEW_ROWS = 3000
 
 @dataclass(frozen=True)
 class Rows:
-    x: np.ndarray  # (n, d) features
-    y: np.ndarray  # (n,) the target's class codes
-    s: np.ndarray  # (n,) the sensitive attribute's class codes
+    x: np.ndarray  # (n, d)
+    y: Labels  # the target
+    s: Labels  # the sensitive columns
+
+    @classmethod
+    def of_classes(cls, x: np.ndarray, y: np.ndarray, s: np.ndarray) -> "Rows":
+        """From one class code for the target and one for the sensitive attribute."""
+        target, sensitive = (
+            Labels([Attribute(name, np.asarray(codes, dtype=np.int64), int(codes.max()) + 1)])
+            for name, codes in [("y", y), ("s", s)]
+        )
+        return cls(x, target, sensitive)
 
     def take(self, rows: np.ndarray) -> "Rows":
-        return Rows(self.x[rows], self.y[rows], self.s[rows])
+        return Rows(self.x[rows], self.y.take(rows), self.s.take(rows))
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,32 @@ class Split:
     @property
     def train(self) -> Rows:
         return self.parts["train"]
+
+    @cached_property
+    def y_classes(self) -> dict[str, Attribute]:
+        """Each part's target as one class code, for what cannot take quantities or columns."""
+        return _crossed({name: rows.y for name, rows in self.parts.items()})
+
+    @cached_property
+    def s_classes(self) -> dict[str, Attribute]:
+        """The same for the sensitive columns."""
+        return _crossed({name: rows.s for name, rows in self.parts.items()})
+
+
+def _crossed(parts: dict[str, Labels]) -> dict[str, Attribute]:
+    """Crossed together, so that a code means the same in every part. `train` sets the bands."""
+    joined = Labels(
+        replace(
+            pieces[0],
+            values=np.concatenate([piece.values for piece in pieces]),
+            classes=max(piece.classes for piece in pieces),
+        )
+        for pieces in zip(*parts.values(), strict=True)
+    )
+    ends = np.cumsum([len(labels[0].values) for labels in parts.values()])
+    rows = dict(zip(parts, np.split(np.arange(ends[-1]), ends[:-1]), strict=True))
+    crossed = joined.banded(rows["train"]).crossed()
+    return {name: crossed.take(rows[name]) for name in parts}
 
 
 Dataset = list[Split]
@@ -48,8 +86,8 @@ def resampled_splits(
 ) -> Dataset:
     """A new 70/30 split for each seed, tuned on its own, as other seeds train on its test rows.
 
-    `encode(train=rows, ...)` makes the parts. Small data is tuned on all five folds of the
-    training rows, large data on one.
+    `encode(train=rows, ...)` makes the parts, stratified by the class codes `y` and `s`. Small data
+    is tuned on all five folds of the training rows, large data on one.
     """
     dataset = []
     for seed in seeds:
@@ -67,7 +105,7 @@ def save_dataset(path: PathLike, dataset: Dataset) -> None:
     save_tree(
         path,
         [
-            [split.seed, {name: vars(rows) for name, rows in split.parts.items()}]
+            [split.seed, {name: _as_tree(rows) for name, rows in split.parts.items()}]
             for split in dataset
         ],
     )
@@ -75,9 +113,18 @@ def save_dataset(path: PathLike, dataset: Dataset) -> None:
 
 def load_dataset(path: PathLike) -> Dataset:
     return [
-        Split(seed, {name: Rows(**rows) for name, rows in parts.items()})
+        Split(seed, {name: _from_tree(rows) for name, rows in parts.items()})
         for seed, parts in load_tree(path)
     ]
+
+
+def _as_tree(rows: Rows) -> dict[str, Any]:
+    return {"x": rows.x, "y": [vars(one) for one in rows.y], "s": [vars(one) for one in rows.s]}
+
+
+def _from_tree(tree: dict[str, Any]) -> Rows:
+    y, s = (Labels(Attribute(**fields) for fields in tree[name]) for name in ("y", "s"))
+    return Rows(tree["x"], y, s)
 
 
 def unit_length(rows: Rows) -> Rows:

@@ -42,7 +42,7 @@ def _side_by_side(
     """Groups of (split, penalty) that share a batch size and are worth training together."""
     by_batch = defaultdict(list)
     for (number, split), penalty in itertools.product(splits.items(), penalties):
-        by_batch[min(options.batch_size, len(split.train.y))].append((number, penalty))
+        by_batch[min(options.batch_size, len(split.train.x))].append((number, penalty))
     for batch_size, runs in by_batch.items():
         values = len(runs) * batch_size * splits[runs[0][0]].train.x.shape[1]
         size = (
@@ -57,17 +57,19 @@ def _pooled(splits: Splits) -> tuple[Examples, dict[int, dict[str, range]]]:
     """All rows in one pool, and where each part of each split lies in it."""
     every = [rows for split in splits.values() for rows in split.parts.values()]
     width = max(rows.x.shape[1] for rows in every)
-    p, q = max(rows.y.max() for rows in every) + 1, max(rows.s.max() for rows in every) + 1
+    p = max(split.y_classes["train"].classes for split in splits.values())
+    q = max(split.s_classes["train"].classes for split in splits.values())
     pieces: list[Examples] = []
     placed: dict[tuple[int, ...], range] = {}
     spans: dict[int, dict[str, range]] = {number: {} for number in splits}
     for number, split in splits.items():
         for name, rows in split.parts.items():
-            key = (id(split.train.x), id(rows.x), id(rows.y), id(rows.s))
+            key = (id(split.train.x), id(rows.x), *(id(one.values) for one in rows.y + rows.s))
             if key not in placed:
                 start = sum(len(piece.x) for piece in pieces)
                 placed[key] = range(start, start + len(rows.x))
-                y, s = torch.eye(p)[rows.y], torch.eye(q)[rows.s]
+                y = torch.eye(p)[split.y_classes[name].values]
+                s = torch.eye(q)[split.s_classes[name].values]
                 pieces.append(Examples(_scaled(rows, split.train, width), y, s))
             spans[number][name] = placed[key]
     return Examples(*map(torch.cat, zip(*pieces, strict=True))), spans

@@ -16,8 +16,10 @@ LAMS = (0, 0.25, 0.5, 1)
 
 def draw_projections(split: Split, paths: Sequence[PathLike]) -> None:
     train, test = split.train, split.parts["test"]
-    path = SARL(0.0).fit(train.x, train.y, sensitive_features=train.s)
-    drawn = pd.DataFrame(test.x, columns=["x1", "x2", "x3"]).assign(shape=test.y, colour=test.s)
+    path = SARL(0.0).fit(train.x, train.y.for_fit(), sensitive_features=train.s.for_fit())
+    drawn = pd.DataFrame(test.x, columns=["x1", "x2", "x3"]).assign(
+        shape=test.y.for_fit(), colour=test.s.for_fit()
+    )
     for lam in LAMS:
         drawn[f"z_lam_{lam}"] = path.at(lam).transform(test.x)[:, 0]
     figure, (data_axes, *panels) = new_figure(1, 1 + len(LAMS), (2.2, 2.2))

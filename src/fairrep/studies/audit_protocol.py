@@ -8,7 +8,6 @@ import pandas as pd
 from fairrep.core.splits import Dataset, Split
 from fairrep.encoders.sweep import Embedding
 from fairrep.leakage.attackers import ATTACKERS, Attack, null_score, run_attacks
-from fairrep.studies.paper_protocol import attribute_of
 
 MANY_CLASSES = 50  # beyond this, trees are slow and attack selected points only
 
@@ -40,11 +39,11 @@ def audit_sweep(
 def noise_level(dataset: Dataset) -> float:
     """The AUC that attackers reach 1 time in 20 on these test labels, given only noise."""
     split = next(split for split in dataset if "test" in split.parts)
-    noise = np.random.default_rng(0).standard_normal((len(split.parts["test"].s), 2))
+    noise = np.random.default_rng(0).standard_normal((len(split.parts["test"].x), 2))
     return null_score(_attack(noise, split, selected=False))
 
 
 def _attack(z: np.ndarray, split: Split, selected: bool) -> Attack:
-    s, y = attribute_of(split, "test", "s"), attribute_of(split, "test", "y")
+    s, y = split.s_classes["test"], split.y_classes["test"]
     attackers = ATTACKERS if selected or s.classes <= MANY_CLASSES else ("logistic", "mlp")
     return Attack(z, s, y, split.seed, attackers)

@@ -1,4 +1,7 @@
-"""The paper's protocol: probes learn on the encoder's own training rows."""
+"""The paper's protocol: probes learn on the encoder's own training rows.
+
+It scores accuracy, so it reads a quantity as its bands and several columns as their combinations.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,8 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairrep.core.labels import Attribute
-from fairrep.core.splits import Dataset, Rows, Split
+from fairrep.core.splits import Dataset, Split
 from fairrep.encoders.sweep import Embedding
 from fairrep.leakage import metrics
 from fairrep.leakage.probes import Task, run_probes
@@ -32,22 +34,17 @@ def probe_sweep(
     for start in range(0, len(fitted), BATCH):
         numbers = fitted[start : start + BATCH]
         pairs = [(embeddings[n], dataset[embeddings[n].split]) for n in numbers]
-        targets = run_probes(probes["target"], [_task(*pair, "y") for pair in pairs])
-        adversaries = run_probes(probes["adversary"], [_task(*pair, "s") for pair in pairs])
+        targets = run_probes(probes["target"], [_target_task(*pair) for pair in pairs])
+        adversaries = run_probes(probes["adversary"], [_adversary_task(*pair) for pair in pairs])
         for number, (_, split), target, adversary in zip(
             numbers, pairs, targets, adversaries, strict=True
         ):
             for position, part in enumerate(_held_out(split)):
                 record = by_key[number, part]
-                record |= _scores(split.parts[part], target[position], adversary[position])
-                if _collapsed(split.train.y[_sample(split)], target[-1]):
+                record |= _scores(split, part, target[position], adversary[position])
+                if _collapsed(split.y_classes["train"].values[_sample(split)], target[-1]):
                     record["status"] = "collapsed"
     return pd.DataFrame(records)
-
-
-def attribute_of(split: Split, part: str, name: str) -> Attribute:
-    classes = max(getattr(rows, name).max() for rows in split.parts.values()) + 1
-    return Attribute(name, getattr(split.parts[part], name), int(classes))
 
 
 def _held_out(split: Split) -> list[str]:
@@ -55,15 +52,20 @@ def _held_out(split: Split) -> list[str]:
 
 
 def _sample(split: Split) -> np.ndarray:
-    return np.random.default_rng(0).permutation(len(split.train.y))[:COLLAPSE_ROWS]
+    return np.random.default_rng(0).permutation(len(split.train.x))[:COLLAPSE_ROWS]
 
 
-def _task(embedding: Embedding, split: Split, name: str) -> Task:
+def _target_task(embedding: Embedding, split: Split) -> Task:
+    """Its last predictions are on training rows, to tell whether the embedding has collapsed."""
     z = embedding.parts
-    held_out = [z[part] for part in _held_out(split)]
-    if name == "y":
-        held_out.append(z["train"][_sample(split)])
-    return Task(z["train"], attribute_of(split, "train", name), held_out, split.seed)
+    predicted = [*(z[part] for part in _held_out(split)), z["train"][_sample(split)]]
+    return Task(z["train"], split.y_classes["train"], predicted, split.seed)
+
+
+def _adversary_task(embedding: Embedding, split: Split) -> Task:
+    z = embedding.parts
+    predicted = [z[part] for part in _held_out(split)]
+    return Task(z["train"], split.s_classes["train"], predicted, split.seed)
 
 
 def _describe(number: int, embedding: Embedding, split: Split) -> dict[str, Any]:
@@ -85,18 +87,19 @@ def _collapsed(y: np.ndarray, probabilities: np.ndarray) -> bool:
     return metrics.balanced_accuracy(y, probabilities.argmax(1)) <= chance + COLLAPSE_MARGIN
 
 
-def _scores(rows: Rows, target: np.ndarray, adversary: np.ndarray) -> dict[str, float]:
-    y, s = target.argmax(1), adversary.argmax(1)
-    accuracy, majority = metrics.accuracy(rows.s, s), metrics.majority_rate(rows.s)
+def _scores(split: Split, part: str, target: np.ndarray, adversary: np.ndarray) -> dict[str, float]:
+    y, s = split.y_classes[part].values, split.s_classes[part].values
+    predicted, guessed = target.argmax(1), adversary.argmax(1)
+    accuracy, majority = metrics.accuracy(s, guessed), metrics.majority_rate(s)
     return {
-        "target_accuracy": metrics.accuracy(rows.y, y),
-        "target_balanced_accuracy": metrics.balanced_accuracy(rows.y, y),
-        "target_majority_rate": metrics.majority_rate(rows.y),
-        "parity_gap": metrics.parity_gap(y, rows.s),
+        "target_accuracy": metrics.accuracy(y, predicted),
+        "target_balanced_accuracy": metrics.balanced_accuracy(y, predicted),
+        "target_majority_rate": metrics.majority_rate(y),
+        "parity_gap": metrics.parity_gap(predicted, s),
         "adversary_accuracy": accuracy,
-        "adversary_balanced_accuracy": metrics.balanced_accuracy(rows.s, s),
-        "adversary_auc": metrics.macro_auc(rows.s, adversary),
+        "adversary_balanced_accuracy": metrics.balanced_accuracy(s, guessed),
+        "adversary_auc": metrics.macro_auc(s, adversary),
         "adversary_delta": abs(accuracy - majority),
         "majority_rate": majority,
-        "balanced_chance": 1 / len(np.unique(rows.s)),
+        "balanced_chance": 1 / len(np.unique(s)),
     }

@@ -15,7 +15,7 @@ def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
             encoder = Guarded(**setting, random_state=split.seed)
             try:
                 with warnings.catch_warnings(record=True, action="always") as warned:
-                    encoder.fit(train.x, train.y, sensitive_features=train.s)
+                    encoder.fit(train.x, train.y.for_fit(), sensitive_features=train.s.for_fit())
                 if any(one.category is UnconfirmedBudgetWarning for one in warned):
                     status = "unconfirmed"
             except NothingToKeepError:

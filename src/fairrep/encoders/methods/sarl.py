@@ -20,7 +20,7 @@ def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
         for number, split in splits.items():
             train = split.train
             path = SARL(0.0, **options, random_state=split.seed)
-            path.fit(train.x, train.y, sensitive_features=train.s)
+            path.fit(train.x, train.y.for_fit(), sensitive_features=train.s.for_fit())
             bases = {name: path.transform_basis(rows.x) for name, rows in split.parts.items()}
             shared = {"ridge_used": path.ridge_}
             if "test" in split.parts and split.seed == first_seed:

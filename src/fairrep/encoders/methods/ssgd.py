@@ -29,14 +29,20 @@ class Ssgd(Model):
 
 def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
     """Notes how far each run's objective, with both players refitted, is above the optimum."""
+    codes = {
+        number: (split.y_classes["train"].values, split.s_classes["train"].values)
+        for number, split in splits.items()
+    }
     paths = {
-        number: SARL(0.0, ridge=0).fit(rows.x, rows.y, sensitive_features=rows.s).path_
-        for number, rows in ((number, split.train) for number, split in splits.items())
+        number: SARL(0.0, ridge=0).fit(splits[number].train.x, y, sensitive_features=s).path_
+        for number, (y, s) in codes.items()
     }
     for embedding in sweep_networks(Ssgd, splits, grid):
         if embedding.parts:
-            lam, train = embedding.setting["penalty"], splits[embedding.split].train
-            j_y, j_s = (_least_loss(embedding.parts["train"], one) for one in (train.y, train.s))
+            lam = embedding.setting["penalty"]
+            j_y, j_s = (
+                _least_loss(embedding.parts["train"], one) for one in codes[embedding.split]
+            )
             best = paths[embedding.split].at(lam)
             gap = (1 - lam) * (j_y - best.j_y) - lam * (j_s - best.j_s)
             embedding.notes = {"j_y": j_y, "j_s": j_s, "objective_gap": gap}

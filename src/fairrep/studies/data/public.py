@@ -31,7 +31,9 @@ def gaussians(folder: Path | None, seeds: Sequence[int]) -> Dataset:
     def draw(random: np.random.Generator, count: int) -> Rows:
         component = random.permutation(count) % len(GAUSSIAN_MEANS)
         x = GAUSSIAN_MEANS[component] + 0.3 * random.standard_normal((count, 3))
-        return Rows(x.astype(np.float32), GAUSSIAN_SHAPES[component], GAUSSIAN_COLOURS[component])
+        return Rows.of_classes(
+            x.astype(np.float32), GAUSSIAN_SHAPES[component], GAUSSIAN_COLOURS[component]
+        )
 
     sizes = {"train": 4000, "validation": 1000, "test": 1000}
     return [
@@ -102,7 +104,7 @@ def _encoded_parts(
     """The named sets of rows, through preprocessing that saw the `train` rows only."""
     train = table.take(rows["train"], axis=0)
     x = preprocessing(train).fit(train).transform(table).astype(np.float32)
-    everything = Rows(x, np.asarray(y, dtype=np.int64), np.asarray(s, dtype=np.int64))
+    everything = Rows.of_classes(x, np.asarray(y), np.asarray(s))
     return {name: everything.take(chosen) for name, chosen in rows.items()}
 
 
