@@ -6,7 +6,12 @@ min_version("9.27")
 configfile: "config.yaml"
 
 
-include: "workflow/rules/common.smk"
+include: "workflow/rules/common/setup.smk"
+include: "workflow/rules/common/studies.smk"
+include: "workflow/rules/common/sources.smk"
+include: "workflow/rules/common/scenarios.smk"
+include: "workflow/rules/common/outputs.smk"
+include: "workflow/rules/common/summary.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/encoders.smk"
@@ -22,6 +27,7 @@ localrules:
     select_setting,
     make_table,
     make_fairgan_tables,
+    judge_claims,
     write_report,
     reference,
 
@@ -35,7 +41,7 @@ rule all:
 rule offline:
     """Everything that needs no download."""
     input:
-        target_files(*(name for name in OUTPUTS if not sources_of(name))),
+        target_files(*(name for name in PLANS if not sources_of(name))),
 
 
 onsuccess:

@@ -7,6 +7,7 @@ dependencies:
   - huggingface_hub>=0.26
   - jinja2>=3.1
   - lightgbm>=4.5
+  - markdown-it-py>=3
   - matplotlib-base>=3.9
   - numpy>=2.2
   - openpyxl>=3.1

@@ -1,8 +1,10 @@
 import pandas as pd
 import pytest
 
-from fairrep.report.claims import NETWORKS, Evidence, judge_claims, judge_numbers
-from fairrep.report.results import read_points
+from fairrep.studies.claims.evidence import Evidence
+from fairrep.studies.claims.sarl import NETWORKS
+from fairrep.studies.claims.verdicts import judge_claims, judge_numbers
+from fairrep.studies.results import read_points
 
 COLUMNS = ["dataset", "method", "metric"]
 

@@ -4,8 +4,8 @@ import pytest
 
 from fairrep.core.splits import Rows, Split
 from fairrep.encoders.sweep import Embedding
-from fairrep.report.results import summarise
 from fairrep.studies.paper_protocol import probe_sweep
+from fairrep.studies.results import summarise
 from fairrep.studies.selection import choose, select
 
 

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from fairrep.report.markup import latex, markdown
+from fairrep.report.outputs import OUTPUTS
 from fairrep.report.tables import write_table
 
 
@@ -17,8 +18,10 @@ def test_a_table_shows_selected_points_beside_published_values(tmp_path):
         [["adult", "lfr", "target_accuracy", 0.5]],
         columns=["dataset", "method", "metric", "published"],
     )
-    paths = [tmp_path / name for name in ("t.csv", "t.md", "t.tex")]
-    write_table("table1", points, {"adult": ["lfr"], "german": ["lfr"]}, published, paths)
+    paths = [tmp_path / name for name in ("t.csv", "t.md", "t.tex", "t.json")]
+    write_table(
+        OUTPUTS["table1"].table, points, {"adult": ["lfr"], "german": ["lfr"]}, published, paths
+    )
     row = pd.read_csv(paths[0]).iloc[0]
     assert list(row.index[:7]) == [
         "dataset",

@@ -6,13 +6,32 @@ rule fit_sweep:
         "results/studies/{study}/{method}/embeddings.safetensors",
     log:
         "logs/fit/{study}/{method}.log",
+    benchmark:
+        "logs/costs/fit_sweep/{study}/{method}.tsv"
     priority: 1
     conda:
         ENVIRONMENT
     resources:
-        gpu=lambda wildcards: gpus_wanted() * is_end_to_end(wildcards),
+        gpu=lambda wildcards: gpus_wanted() if is_end_to_end(wildcards) else 0,
     params:
         method=method_of,
         code=method_code,
     script:
         "../scripts/fit_sweep.py"
+
+
+rule project_gaussians:
+    input:
+        "results/studies/gaussians/dataset.safetensors",
+    output:
+        "results/studies/gaussians/projections.csv",
+    log:
+        "logs/project.log",
+    benchmark:
+        "logs/costs/project_gaussians.tsv"
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("project_gaussians"),
+    script:
+        "../scripts/project_gaussians.py"

@@ -7,6 +7,8 @@ rule train_gans:
         histograms="results/fairgan/adult/histograms.csv",
     log:
         "logs/fairgan/adult.log",
+    benchmark:
+        "logs/costs/train_gans.tsv"
     priority: 2
     conda:
         ENVIRONMENT
@@ -26,6 +28,8 @@ rule train_source:
         "results/fairgan/source.safetensors",
     log:
         "logs/fairgan/source.log",
+    benchmark:
+        "logs/costs/train_source.tsv"
     priority: 2
     conda:
         ENVIRONMENT
@@ -46,6 +50,8 @@ rule reprogram_scenario:
         histograms="results/fairgan/{scenario}/histograms.csv",
     log:
         "logs/fairgan/{scenario}.log",
+    benchmark:
+        "logs/costs/reprogram_scenario/{scenario}.tsv"
     priority: 2
     conda:
         ENVIRONMENT
@@ -63,10 +69,12 @@ rule make_fairgan_tables:
     input:
         lambda wildcards: fairgan_results("scores"),
     output:
-        table_files("fairgan"),
-        table_files("fairgan-sweeps"),
+        selected=table_files("fairgan"),
+        sweeps=table_files("fairgan-sweeps"),
     log:
         "logs/tables/fairgan.log",
+    benchmark:
+        "logs/costs/make_fairgan_tables.tsv"
     conda:
         ENVIRONMENT
     params:
@@ -83,6 +91,8 @@ rule draw_histograms:
         figure_files("fairgan"),
     log:
         "logs/figures/fairgan.log",
+    benchmark:
+        "logs/costs/draw_histograms.tsv"
     conda:
         ENVIRONMENT
     params:
@@ -90,8 +100,3 @@ rule draw_histograms:
         code=code_of("draw_histograms"),
     script:
         "../scripts/draw_histograms.py"
-
-
-rule fairgan:
-    input:
-        target_files("fairgan"),

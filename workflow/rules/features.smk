@@ -9,6 +9,8 @@ rule train_backbone:
         "results/backbone/resnet110.safetensors",
     log:
         "logs/train_backbone.log",
+    benchmark:
+        "logs/costs/train_backbone.tsv"
     conda:
         ENVIRONMENT
     threads: workflow.cores
@@ -31,6 +33,8 @@ rule extract_features:
         accuracy="results/backbone/accuracy.csv",
     log:
         "logs/extract_features.log",
+    benchmark:
+        "logs/costs/extract_features.tsv"
     priority: 2
     conda:
         ENVIRONMENT
@@ -51,6 +55,8 @@ rule prepare_features:
         "results/studies/{study}/dataset.safetensors",
     log:
         "logs/prepare/{study}.log",
+    benchmark:
+        "logs/costs/prepare_features/{study}.tsv"
     wildcard_constraints:
         study=any_study(lambda study: study["data"] == "cifar100"),
     priority: 2
@@ -70,6 +76,8 @@ rule prepare_images:
         "results/studies/{study}/images.safetensors",
     log:
         "logs/prepare/{study}-images.log",
+    benchmark:
+        "logs/costs/prepare_images/{study}.tsv"
     conda:
         ENVIRONMENT
     params:

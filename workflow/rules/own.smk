@@ -8,6 +8,8 @@ rule extract_image_features:
         "results/studies/{study}/image-features.safetensors",
     log:
         "logs/extract/{study}.log",
+    benchmark:
+        "logs/costs/extract_image_features/{study}.tsv"
     conda:
         ENVIRONMENT
     threads: workflow.cores
@@ -28,6 +30,8 @@ rule prepare_own:
         "results/studies/{study}/dataset.safetensors",
     log:
         "logs/prepare/{study}.log",
+    benchmark:
+        "logs/costs/prepare_own/{study}.tsv"
     wildcard_constraints:
         study=any_study(lambda study: study["file"]),
     conda:
@@ -38,12 +42,3 @@ rule prepare_own:
         code=code_of("prepare_own"),
     script:
         "../scripts/prepare_own.py"
-
-
-for own_study in OWN_STUDIES:
-
-    rule:
-        name:
-            own_study
-        input:
-            target_files(own_study),

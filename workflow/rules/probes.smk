@@ -7,6 +7,8 @@ rule probe_sweep:
         "results/studies/{study}/{method}/scores.csv",
     log:
         "logs/probe/{study}/{method}.log",
+    benchmark:
+        "logs/costs/probe_sweep/{study}/{method}.tsv"
     conda:
         ENVIRONMENT
     params:
@@ -24,6 +26,8 @@ rule select_setting:
         "results/studies/{study}/{method}/selected.csv",
     log:
         "logs/select/{study}/{method}.log",
+    benchmark:
+        "logs/costs/select_setting/{study}/{method}.tsv"
     conda:
         ENVIRONMENT
     params:
@@ -43,6 +47,8 @@ rule audit_sweep:
         "results/studies/{study}/{method}/points.csv",
     log:
         "logs/audit/{study}/{method}.log",
+    benchmark:
+        "logs/costs/audit_sweep/{study}/{method}.tsv"
     conda:
         ENVIRONMENT
     params:
@@ -60,6 +66,8 @@ rule measure_noise:
         "results/studies/{study}/noise.csv",
     log:
         "logs/noise/{study}.log",
+    benchmark:
+        "logs/costs/measure_noise/{study}.tsv"
     conda:
         ENVIRONMENT
     params:

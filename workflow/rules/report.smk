@@ -6,12 +6,14 @@ rule make_table:
         table_files("{name}"),
     log:
         "logs/tables/{name}.log",
+    benchmark:
+        "logs/costs/make_table/{name}.tsv"
     wildcard_constraints:
-        name=any_of(TABLES),
+        name=any_output("table", "points"),
     conda:
         ENVIRONMENT
     params:
-        plan=lambda wildcards: plan_of(wildcards.name),
+        plan=lambda wildcards: PLANS[wildcards.name],
         code=code_of("make_table"),
     script:
         "../scripts/make_table.py"
@@ -24,74 +26,77 @@ rule draw_figure:
         figure_files("{name}"),
     log:
         "logs/figures/{name}.log",
+    benchmark:
+        "logs/costs/draw_figure/{name}.tsv"
     wildcard_constraints:
-        name=any_of(name for name in FIGURES if name != "figure4"),
+        name=any_output("figure", "points"),
     conda:
         ENVIRONMENT
     params:
-        plan=lambda wildcards: plan_of(wildcards.name),
-        code=code_of("draw_figure"),
+        plan=lambda wildcards: PLANS[wildcards.name],
+        module=figure_module,
+        code=lambda wildcards: code_of("draw_figure", figure_module(wildcards)),
     script:
         "../scripts/draw_figure.py"
 
 
-rule draw_figure4:
+rule draw_projections:
     input:
-        "results/studies/gaussians/dataset.safetensors",
+        "results/studies/gaussians/projections.csv",
     output:
-        figure_files("figure4"),
+        figure_files("{name}"),
     log:
-        "logs/figures/figure4.log",
+        "logs/figures/{name}.log",
+    benchmark:
+        "logs/costs/draw_projections/{name}.tsv"
+    wildcard_constraints:
+        name=any_output("figure", "projections"),
     conda:
         ENVIRONMENT
     params:
-        code=code_of("draw_figure4"),
+        code=code_of("draw_projections"),
     script:
-        "../scripts/draw_figure4.py"
+        "../scripts/draw_projections.py"
 
 
-rule table1:
+for output_name in OUTPUTS | PLANS:
+
+    rule:
+        name:
+            output_name
+        input:
+            target_files(output_name),
+
+
+rule judge_claims:
     input:
-        target_files("table1"),
-
-
-rule table2:
-    input:
-        target_files("table2"),
-
-
-rule figure4:
-    input:
-        target_files("figure4"),
-
-
-rule figure5a:
-    input:
-        target_files("figure5a"),
-
-
-rule bounds:
-    input:
-        target_files("bounds"),
-
-
-rule figure5b:
-    input:
-        target_files("figure5b"),
-
-
-rule fronts:
-    input:
-        target_files("fronts"),
+        tables=judged_tables(),
+        points=lambda wildcards: results_of("fronts"),
+        published=ROOT / "workflow/resources/published.csv",
+    output:
+        claims="results/verdicts/claims.csv",
+        numbers="results/verdicts/numbers.csv",
+    log:
+        "logs/verdicts.log",
+    benchmark:
+        "logs/costs/judge_claims.tsv"
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("judge_claims"),
+    script:
+        "../scripts/judge_claims.py"
 
 
 rule write_report:
     input:
-        outputs=output_files(*OUTPUTS),
-        points=lambda wildcards: results_of("fronts") if "fronts" in FIGURES else [],
+        claims=rules.judge_claims.output.claims,
+        numbers=rules.judge_claims.output.numbers,
+        outputs=output_files(*PLANS),
+        points=lambda wildcards: results_of("fronts"),
         backbone=backbone_accuracy,
-        published=ROOT / "workflow/resources/published.csv",
         deviations=ROOT / "docs/deviations.md",
+        templates=sorted(ROOT.glob("src/fairrep/report/templates/*.html")),
     output:
         report("results/report.html", category="Report"),
     log:
@@ -108,7 +113,7 @@ rule write_report:
 
 rule report:
     input:
-        target_files(*OUTPUTS),
+        target_files(*PLANS),
         "results/report.html",
 
 

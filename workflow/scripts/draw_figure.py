@@ -1,7 +1,9 @@
-from fairrep.report.figures import draw_figure
-from fairrep.report.results import read_points
+from importlib import import_module
+
+from fairrep.report.style import save_figure
 from fairrep.studies.jobs import start_job
+from fairrep.studies.results import read_points
 
 start_job(snakemake)
-points = read_points(snakemake.input)
-draw_figure(snakemake.wildcards.name, points, snakemake.params.plan, snakemake.output)
+draw = import_module(snakemake.params.module).draw
+save_figure(*draw(read_points(snakemake.input), snakemake.params.plan), snakemake.output)

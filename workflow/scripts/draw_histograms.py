@@ -1,5 +1,6 @@
-from fairrep.report.histograms import draw_histograms
+from fairrep.report.figures.histograms import draw
+from fairrep.report.style import save_figure
 from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
-draw_histograms(snakemake.input, snakemake.params.runs, snakemake.output)
+save_figure(*draw(snakemake.input, snakemake.params.runs), snakemake.output)

@@ -3,5 +3,5 @@ from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
 write_fairgan_tables(
-    snakemake.input, snakemake.params.runs, snakemake.output[:3], snakemake.output[3:]
+    snakemake.input, snakemake.params.runs, snakemake.output.selected, snakemake.output.sweeps
 )

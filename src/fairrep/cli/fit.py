@@ -12,7 +12,7 @@ from fairrep.leakage.attackers import deal
 from fairrep.leakage.audit import audit, require_enough_rows
 from fairrep.leakage.budget import NOISE_ERRORS, as_auc, standard_error
 from fairrep.report.encoder_report import draw_front, write_report
-from fairrep.report.names import method_name
+from fairrep.studies.names import method_name
 from fairrep.tabular.features import TableFeatures
 from fairrep.tabular.labelled import Labelled
 from fairrep.tabular.writing import require_absent

@@ -23,7 +23,10 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older torch cannot say
+        # An older torch cannot say, and gets float32.
+        capabilities = (
+            torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+        )
         native = (
             device.type == "cpu"
             and capabilities.get("avx512_bf16", False)

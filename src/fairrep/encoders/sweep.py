@@ -11,6 +11,7 @@ import numpy as np
 from fairrep.core.files import PathLike
 from fairrep.core.splits import Dataset, Split
 from fairrep.core.store import load_tree, save_tree
+from fairrep.encoders.lookup import module_of
 
 Setting = dict[str, Any]
 Grid = Mapping[str, Any]  # a list holds the values to try; anything else is fixed
@@ -43,7 +44,7 @@ def run_sweep(dataset: Dataset, method: Grid) -> list[Embedding]:
     grid = {name: value for name, value in method.items() if name != "encoder"}
     tuned = len(settings_of(grid)) > 1
     splits = {n: split for n, split in enumerate(dataset) if tuned or "test" in split.parts}
-    module = import_module(f"fairrep.encoders.methods.{method['encoder']}")
+    module = import_module(module_of(method["encoder"]))
     return list(module.sweep(splits, grid))
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 from fairrep.core.files import atomic, write_text
 from fairrep.encoders.search import Candidate
 from fairrep.leakage.audit import AuditResult
-from fairrep.report.names import method_name
 from fairrep.report.page import bullets, element, page, picture, table
 from fairrep.report.style import GUIDE, look_of, new_figure
+from fairrep.studies.names import method_name
 
 COVERAGE = (
     "The attackers are logistic regression, a two-layer network and boosted trees. They saw only "

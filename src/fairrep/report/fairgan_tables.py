@@ -6,38 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from fairrep.core.files import PathLike
-from fairrep.report.results import NOT_RUN, SUMMARY, summarise
-from fairrep.report.tables import Layout, write_summary
+from fairrep.report.outputs import FAIRGAN, FAIRGAN_SWEEPS
+from fairrep.report.tables import write_summary
+from fairrep.studies.results import NOT_RUN, SUMMARY, summarise
 
 SETTINGS = ["protected", "gamma", "rate", "delta"]
 ABOUT = ["seed", "selected", "penalty", "steps", "shifted", *SETTINGS]
-STAND_INS = "The paper does not identify its data: these data sets are our stand-ins."
-SHARED = {
-    "target_balanced_accuracy": "Balanced accuracy",
-    "worst_column_distance": "Worst column",
-    "attacker_auc": "Attacker AUC",
-    "d2_balanced_accuracy": "D2",
-    "label_parity_gap": "Label gap",
-}
-SELECTED = Layout(
-    f"FairGAN and its reprogramming. {STAND_INS} Test rows, mean ± sd over seeds, accuracies in %. "
-    "Worst column: the largest Kolmogorov–Smirnov or total-variation distance. Detection: a fresh "
-    "real-against-generated classifier. D2: its balanced accuracy on validation rows. The noise "
-    "floor compares real rows with real rows, and attacks mere noise.",
-    {"target_accuracy": "Accuracy", "target_majority_rate": "Majority"}
-    | SHARED
-    | {
-        "parity_gap": "Prediction gap",
-        "correlation_difference": "Correlations",
-        "detection_auc": "Detection AUC",
-        "input_distance": "From input",
-    },
-)
-SWEEPS = Layout(
-    f"Every run of the sweeps, first seed. Validation rows alone choose. {STAND_INS}",
-    {"target_accuracy": "Accuracy"} | SHARED,
-    {"protected": "Protected", "gamma": "γ", "rate": "Rate", "delta": "δ", "part": "Rows"},
-)
 
 
 def write_fairgan_tables(
@@ -65,5 +39,7 @@ def write_fairgan_tables(
                 for record in summarise(group, metrics)
                 if record["seeds"]
             )
-    write_summary(pd.DataFrame(selected), SELECTED, selected_paths)
-    write_summary(pd.DataFrame(sweeps, columns=[*SUMMARY, *SWEEPS.keys]), SWEEPS, sweep_paths)
+    write_summary(pd.DataFrame(selected), FAIRGAN, selected_paths)
+    write_summary(
+        pd.DataFrame(sweeps, columns=[*SUMMARY, *FAIRGAN_SWEEPS.keys]), FAIRGAN_SWEEPS, sweep_paths
+    )

@@ -22,13 +22,6 @@ def markdown(table: pd.DataFrame, caption: str) -> str:
     )
 
 
-def read_markdown(text: str) -> tuple[str, pd.DataFrame]:
-    """The caption and the table that `markdown` wrote."""
-    caption, _, header, _, *rows = text.splitlines()
-    names, *cells = ([*map(_plain, row[2:-2].split(" | "))] for row in [header, *rows])
-    return _plain(caption), pd.DataFrame(cells, columns=names)
-
-
 def latex(table: pd.DataFrame, caption: str) -> str:
     """Needs the booktabs and graphicx packages. A rule starts each group of the first column."""
     header, *rows = (
@@ -54,10 +47,6 @@ def latex(table: pd.DataFrame, caption: str) -> str:
 
 def _markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text).replace("\n", " ")
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"\\(.)", r"\1", text)
 
 
 def _latex_text(text: str) -> str:

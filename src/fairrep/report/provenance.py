@@ -11,7 +11,6 @@ from pathlib import Path
 import pandas as pd
 
 from fairrep.studies.data.checksums import CHECKSUMS
-from fairrep.studies.jobs import COST_MARK
 
 PACKAGES = ["snakemake", "numpy", "scipy", "torch", "scikit-learn", "pandas", "concept-erasure"]
 
@@ -34,11 +33,12 @@ def checksums(downloads: Path) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["File", "SHA-256"])
 
 
-def costs(logs: Path) -> pd.DataFrame:
-    """Per rule, from the last line of each job's log."""
-    lines = (line for log in logs.rglob("*.log") for line in log.read_text().splitlines()[-1:])
+def costs(folder: Path) -> pd.DataFrame:
+    """Per rule, from Snakemake's benchmark files, which are `RULE.tsv` or lie under `RULE/`."""
     jobs = [
-        json.loads(line.removeprefix(COST_MARK)) for line in lines if line.startswith(COST_MARK)
+        (file.relative_to(folder).parts[0].removesuffix(".tsv"), job.s, job.max_rss)
+        for file in folder.rglob("*.tsv")
+        for job in pd.read_csv(file, sep="\t", na_values="-").itertuples()
     ]
     rules = pd.DataFrame(jobs, columns=["rule", "seconds", "megabytes"]).groupby("rule")
     summary = {
@@ -47,7 +47,7 @@ def costs(logs: Path) -> pd.DataFrame:
         "Longest job, seconds": rules["seconds"].max(),
         "Peak memory, MB": rules["megabytes"].max(),
     }
-    table = pd.DataFrame(summary).astype(float).round().astype(int)
+    table = pd.DataFrame(summary).astype(float).fillna(0).round().astype(int)
     return table.sort_values("Total seconds", ascending=False).reset_index(names="Rule")
 
 

@@ -9,13 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from fairrep.core.files import PathLike, atomic, write_csv
-from fairrep.report.names import METHODS
+from fairrep.studies.names import METHODS
 
 PALETTE = sns.color_palette("colorblind")
 # Shape carries the method too, for readers who cannot tell the colours apart.
 COLOURS = ["black", PALETTE[7], "#6b5d00", *(PALETTE[index] for index in (5, 6, 4, 9, 1, 0, 3, 2))]
 MARKERS = ["*", "P", "v", "<", ">", "h", "^", "p", "o", "s", "D"]
 GUIDE: dict[str, Any] = {"color": "0.35", "linewidth": 0.9, "zorder": 1}
+
+Drawing = tuple[Figure, pd.DataFrame]  # a figure, and the numbers in it
 
 
 def look_of(method: str) -> dict[str, Any]:

@@ -1,43 +1,29 @@
 """The schema of config.yaml. Every mistake is named before anything runs."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     ValidationError,
-    WrapValidator,
     model_validator,
 )
 
 from fairrep.core.messages import unknown
+from fairrep.studies.method_settings import check_method
+from fairrep.studies.schema import (
+    Count,
+    Name,
+    Natural,
+    Positive,
+    Section,
+    Share,
+    Values,
+    Weight,
+    explain,
+)
 
-T = TypeVar("T")
-METHODS_FOLDER = Path(__file__).parents[1] / "encoders" / "methods"
-TARGETS = {
-    *("all", "offline", "download", "report", "reference", "table1", "table2", "ssgd-gap"),
-    *("penalties", "figure4", "figure5a", "figure5b", "bounds", "fronts", "fairgan"),
-    "fairgan-sweeps",
-}
-
-
-def _listed(value: Any, validate: Any) -> Any:
-    if isinstance(value, list) and len(set(map(repr, value))) < len(value):
-        raise ValueError("a value is listed twice")
-    return validate(value if isinstance(value, list) else [value])
-
-
-Values = Annotated[list[T], Field(min_length=1), WrapValidator(_listed)]  # one value, or several
-Count = Annotated[int, Field(gt=0)]
-Natural = Annotated[int, Field(ge=0)]
-Positive = Annotated[float, Field(gt=0)]
-Weight = Annotated[float, Field(ge=0)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]*$")]
 Device = Literal["auto", "cpu", "cuda", "mps"]
 PublicData = Literal[
     "gaussians",
@@ -50,72 +36,6 @@ PublicData = Literal[
     "cifar100",
 ]
 Probe = Literal["logistic", "mlp"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _name_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(unknown("key", key, cls.model_fields))
-        return given
-
-
-class Method(Section):
-    encoder: str
-
-
-class SarlMethod(Method):
-    lam: Values[Share]
-    kernel: Values[Literal["linear", "poly", "rbf"]] | None = None
-    gamma: Values[Positive | Literal["scale", "auto"]] | None = None
-    degree: Values[Count] | None = None
-    coef0: Values[Weight] | None = None
-    ridge: Values[Weight | Literal["auto"]] | None = None
-    n_landmarks: Values[Count | Literal["auto"] | None] = ["auto"]
-    n_components: Values[Count] | None = None
-
-
-class TrainedMethod(Method):
-    steps: Values[Count] | None = None
-    hidden: Values[Natural] | None = None
-
-
-class GuardedMethod(TrainedMethod):
-    max_auc: Annotated[float, Field(ge=0.5, le=1)]
-    n_components: Values[Count] | None = None
-
-
-class NetworkMethod(TrainedMethod):
-    penalty: Values[Weight]
-    size: Values[Count] | None = None
-    batch_size: Values[Annotated[int, Field(ge=2)]] | None = None
-    learning_rate: Values[Positive] | None = None
-    weight_decay: Values[Weight] | None = None
-    adversary_steps: Values[Count] | None = None
-    target_weight: Values[Weight] | None = None
-    kl_weight: Values[Weight] | None = None
-    noise: Values[Positive] | None = None
-
-
-class MixingMethod(NetworkMethod):
-    """The penalty weighs two losses as 1 − α and α."""
-
-    penalty: Values[Share]
-
-
-SCHEMAS: dict[str, type[Method]] = {
-    "raw": Method,
-    "leace": Method,
-    "sarl": SarlMethod,
-    "guarded": GuardedMethod,
-    "ssgd": MixingMethod,
-    "ml_arl": MixingMethod,
-    "maxent_arl": MixingMethod,
-}
 
 
 class Images(Section):
@@ -246,16 +166,14 @@ class Config(Section):
         """Give each study's methods their full, checked settings, and drop what is null."""
         self.studies = {name: study for name, study in self.studies.items() if study}
         for name, settings in self.methods.items():
-            _method(settings, f"methods.{name}")
+            check_method(settings, f"methods.{name}")
         for study_name, study in self.studies.items():
             assert study is not None
-            if study.file and study_name in TARGETS:
-                raise ValueError(f"studies.{study_name}: a built-in output has this name")
             place = f"studies.{study_name}.methods"
             for name in study.methods.keys() - self.methods.keys():
                 raise ValueError(f"{place}: {unknown('method', name, self.methods)}")
             study.methods = {
-                name: _method(self.methods[name] | changes, f"{place}.{name}")
+                name: check_method(self.methods[name] | changes, f"{place}.{name}")
                 for name, changes in study.methods.items()
                 if changes is not None
             }
@@ -266,26 +184,4 @@ def read_config(given: Mapping[str, Any]) -> dict[str, Any]:
     try:
         return Config.model_validate(dict(given)).model_dump()
     except ValidationError as error:
-        raise ValueError(f"The configuration is not valid:\n{_explain(error)}") from None
-
-
-def _method(settings: dict[str, Any], place: str) -> dict[str, Any]:
-    encoders = [path.stem for path in METHODS_FOLDER.glob("[a-z]*.py")]
-    if (encoder := settings.get("encoder")) not in encoders:
-        raise ValueError(f"{place}: {unknown('encoder', encoder, encoders)}")
-    try:
-        method = SCHEMAS.get(encoder, NetworkMethod).model_validate(settings)
-    except ValidationError as error:
-        raise ValueError(_explain(error, place)) from None
-    return {key: value for key, value in method if key in settings and value is not None}
-
-
-def _explain(error: ValidationError, *prefix: str) -> str:
-    lines = []
-    for problem in error.errors():
-        place = ".".join([*prefix, *(part for part in map(str, problem["loc"]) if "[" not in part)])
-        text = problem["msg"].removeprefix("Value error, ")
-        if problem["type"] not in ("value_error", "missing"):
-            text += f", not {problem['input']!r}"
-        lines.append(f"{place}: {text}" if place else text)
-    return "\n".join(lines)
+        raise ValueError(f"The configuration is not valid:\n{explain(error)}") from None

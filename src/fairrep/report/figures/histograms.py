@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from fairrep.core.files import PathLike
-from fairrep.report.names import method_name, study_name
-from fairrep.report.style import PALETTE, mark_not_run, new_figure, save_figure
+from fairrep.report.style import PALETTE, Drawing, mark_not_run, new_figure
+from fairrep.studies.names import method_name, study_name
 
 COLUMNS = 10
 MOST_BINS = 16
@@ -25,9 +25,7 @@ LOOKS = {
 }
 
 
-def draw_histograms(
-    files: Iterable[PathLike], runs: Sequence[str], paths: Sequence[PathLike]
-) -> None:
+def draw(files: Iterable[PathLike], runs: Sequence[str]) -> Drawing:
     """`files` are the `RUN/histograms.csv` of those of `runs` whose data could be had."""
     tables = {
         Path(file).parent.name: pd.read_csv(file, dtype={"bin": str}, keep_default_na=False)
@@ -37,7 +35,8 @@ def draw_histograms(
     for run in runs:
         names = tables[run]["column"].unique() if run in tables else [None]
         # A data set starts a row of its own unless it fits in what is left of this one.
-        cells += [None] * (-len(cells) % COLUMNS if len(names) > -len(cells) % COLUMNS else 0)
+        if len(names) > (left := -len(cells) % COLUMNS):
+            cells += [None] * left
         cells += [(run, name) for name in names]
     figure, panels = new_figure(math.ceil(len(cells) / COLUMNS), COLUMNS, (1.9, 2.0))
     for axes, cell in zip(panels, cells + [None] * COLUMNS, strict=False):
@@ -54,7 +53,7 @@ def draw_histograms(
         "Share of rows per value, first seed. The data sets are stand-ins for the paper's."
     )
     drawn = [table.assign(dataset=run) for run, table in tables.items()]
-    save_figure(figure, pd.concat(drawn) if drawn else pd.DataFrame(columns=["dataset"]), paths)
+    return figure, pd.concat(drawn) if drawn else pd.DataFrame(columns=["dataset"])
 
 
 def _draw_column(axes: Axes, shares: pd.DataFrame) -> None:

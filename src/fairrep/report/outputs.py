@@ -1,0 +1,188 @@
+"""Every table and figure, as one row of `OUTPUTS`. Targets, rules and the report follow from it.
+
+Snakemake reads this while it plans a run, so it imports nothing that is slow to load.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    headings: Mapping[str, str]  # of the metrics that the readable table shows
+    keys: Mapping[str, str] = field(default_factory=dict)  # of settings that tell its rows apart
+    # A row for each method's selected point, for every point, or with and without the penalty.
+    rows: Literal["selected", "sweep", "penalties"] = "selected"
+    folded: bool = False  # in the report
+
+
+@dataclass(frozen=True)
+class Output:
+    title: str
+    studies: Sequence[str] | Literal["public"] = ()
+    table: Table | None = None
+    figure: str | None = None  # the module in `report.figures` that draws it
+    shows: Callable[[Mapping[str, Any]], bool] = lambda method: True  # by its config entry
+    made_from: Literal["points", "projections", "fairgan"] = "points"
+    judged: bool = False  # the verdicts on claims and published numbers read its table
+
+
+ACCURACIES = {"target_accuracy": "Target", "adversary_accuracy": "Adversary"}
+AUDIT = {
+    "attacker_auc": "Attacker AUC",
+    "null_auc": "Noise AUC",
+    "attacker_balanced_accuracy": "Attacker balanced",
+    "parity_gap": "Parity gap",
+}
+BRACKETS = ", with the published value in brackets"
+LEGEND = (
+    f"Test rows, mean ± sd over seeds{BRACKETS}; accuracies in %. "
+    "The columns from Attacker AUC on are the audit: the strongest of three fresh attackers, and "
+    "the AUC that noise alone reaches 1 time in 20."
+)
+STAND_INS = "The paper does not identify its data: these data sets are our stand-ins."
+GENERATED = {
+    "target_balanced_accuracy": "Balanced accuracy",
+    "worst_column_distance": "Worst column",
+    "attacker_auc": "Attacker AUC",
+    "d2_balanced_accuracy": "D2",
+    "label_parity_gap": "Label gap",
+}
+FAIRGAN = Table(
+    f"FairGAN and its reprogramming. {STAND_INS} Test rows, mean ± sd over seeds, accuracies in %. "
+    "Worst column: the largest Kolmogorov–Smirnov or total-variation distance. Detection: a fresh "
+    "real-against-generated classifier. D2: its balanced accuracy on validation rows. The noise "
+    "floor compares real rows with real rows, and attacks mere noise.",
+    {"target_accuracy": "Accuracy", "target_majority_rate": "Majority"}
+    | GENERATED
+    | {
+        "parity_gap": "Prediction gap",
+        "correlation_difference": "Correlations",
+        "detection_auc": "Detection AUC",
+        "input_distance": "From input",
+    },
+)
+FAIRGAN_SWEEPS = Table(
+    f"Every run of the sweeps, first seed. Validation rows alone choose. {STAND_INS}",
+    {"target_accuracy": "Accuracy"} | GENERATED,
+    {"protected": "Protected", "gamma": "γ", "rate": "Rate", "delta": "δ", "part": "Rows"},
+    folded=True,
+)
+
+# In the report's order.
+OUTPUTS = {
+    "table1": Output(
+        "Table 1: Adult and German",
+        ["adult", "german"],
+        Table(
+            "Income on Adult with sex hidden, and credit on German with age hidden. Δ is the "
+            f"adversary's distance from the majority rate. {LEGEND}",
+            ACCURACIES | {"adversary_delta": "Δ"} | AUDIT,
+        ),
+        judged=True,
+    ),
+    "table2": Output(
+        "Table 2: Yale B",
+        ["yaleb", "yaleb-ex", "yaleb-flipped", "yaleb-flipped-ex"],
+        Table(
+            "Extended Yale B; [EX] swaps the training and test images. Where lighting is hidden, a "
+            "constant guess gets two thirds of the 1,096 test images right, so read the balanced "
+            f"column. {LEGEND}",
+            ACCURACIES | {"adversary_balanced_accuracy": "Adversary balanced"} | AUDIT,
+        ),
+        judged=True,
+    ),
+    "figure4": Output(
+        "Figure 4: the Gaussians and their embedding",
+        ["gaussians"],
+        figure="projections",
+        made_from="projections",
+    ),
+    "figure5a": Output(
+        "Figure 5a: the trade-off on the Gaussians", ["gaussians"], figure="trade_off"
+    ),
+    "figure5b": Output(
+        "Figure 5b: the trade-off on CIFAR-100",
+        ["cifar100"],
+        figure="trade_off",
+        # Guarded has no sweep, and the floor of nested labels rules out its budget.
+        shows=lambda method: method["encoder"] != "guarded",
+    ),
+    "bounds": Output(
+        "The path and its bounds",
+        ["gaussians", "adult", "german"],
+        figure="bounds",
+        shows=lambda method: method["encoder"] == "sarl",
+    ),
+    "fronts": Output("All methods against the strongest attacker", "public", figure="fronts"),
+    "fairgan": Output(
+        "FairGAN and its reprogramming",
+        table=FAIRGAN,
+        figure="histograms",
+        made_from="fairgan",
+        judged=True,
+    ),
+    "fairgan-sweeps": Output("FairGAN's sweeps", table=FAIRGAN_SWEEPS, made_from="fairgan"),
+    "ssgd-gap": Output(
+        "SSGD's distance from the optimum",
+        ["gaussians", "cifar100"],
+        Table(
+            "SSGD's training objective, with predictor and adversary refitted by least squares, "
+            "less SARL's optimum without a ridge; mean ± sd over seeds.",
+            {"objective_gap": "Gap", "j_y": "Target's loss", "j_s": "Adversary's loss"},
+            {"lam": "λ"},
+            rows="sweep",
+            folded=True,
+        ),
+        shows=lambda method: method["encoder"] == "ssgd",
+    ),
+    "penalties": Output(
+        "The baselines with and without their penalty",
+        ["adult", "german", "yaleb"],
+        Table(
+            "Each trained baseline at its selected penalty and with the penalty off, under the "
+            "paper's protocol. Test rows, mean ± sd over seeds; accuracies in %.",
+            {
+                "target_accuracy": "Target",
+                "adversary_auc": "Adversary AUC",
+                "parity_gap": "Parity gap",
+            },
+            {"point": "Point", "penalty": "Penalty"},
+            rows="penalties",
+            folded=True,
+        ),
+        shows=lambda method: "penalty" in method,
+    ),
+}
+OTHER_TARGETS = ["all", "offline", "download", "report", "reference"]
+
+
+def output_named(name: str) -> Output:
+    """A row of `OUTPUTS` or, for any other name, the table and figure of the user's own study."""
+    caption = (
+        f"Each method at the setting that validation rows chose. {LEGEND.replace(BRACKETS, '')}"
+    )
+    table = Table(caption, ACCURACIES | {"majority_rate": "Majority"} | AUDIT)
+    return OUTPUTS.get(name, Output(name, [name], table, "fronts"))
+
+
+def plan_outputs(studies: Mapping[str, Any], fairgan: bool) -> dict[str, dict[str, list[str]]]:
+    """The outputs that the config has something for, each with its methods by study."""
+    own = [name for name, study in studies.items() if study["file"]]
+    for name in own:
+        if name in OUTPUTS or name in OTHER_TARGETS:
+            raise ValueError(f"studies.{name}: a built-in output has this name")
+    public = [name for name in studies if name not in own]
+    plans = {}
+    for name in [*OUTPUTS, *own]:
+        output = output_named(name)
+        plan = {
+            study: [one for one, entry in studies[study]["methods"].items() if output.shows(entry)]
+            for study in (public if output.studies == "public" else output.studies)
+            if study in studies
+        }
+        if plan or (fairgan and output.made_from == "fairgan"):
+            plans[name] = plan
+    return plans

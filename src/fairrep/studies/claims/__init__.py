@@ -1,0 +1,1 @@
+"""The papers' claims and numbers, each judged by a stated rule."""

@@ -1,0 +1,59 @@
+"""A verdict on each published number and each claim, computed by stated tolerances."""
+
+import pandas as pd
+
+from fairrep.studies.claims import fairgan, sarl
+from fairrep.studies.claims.evidence import Evidence, NotRunError
+from fairrep.studies.claims.sarl import TOLERANCE
+from fairrep.studies.names import method_name, study_name
+from fairrep.studies.results import NOT_RUN
+
+CLAIMS = [*sarl.CLAIMS, *fairgan.CLAIMS]
+NOT_TESTABLE = "not testable with what is public"
+# Small test sets get the wider default: one standard error on German is 2.5 points.
+TOLERANCES = {"adult": 0.015}
+
+
+def judge_numbers(evidence: Evidence, published: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for number in published.itertuples():
+        tolerance = TOLERANCES.get(number.dataset, TOLERANCE)
+        try:
+            ours = evidence.value(number.dataset, number.method, number.metric)
+            close = abs(ours - number.published) <= tolerance + 1e-9
+            verdict, shown = "replicated" if close else "not replicated", f"{100 * ours:.1f}"
+        except NotRunError:
+            verdict, shown = NOT_RUN, "–"
+        rows.append(
+            {
+                "Verdict": verdict,
+                "Data": study_name(number.dataset),
+                "Method": method_name(number.method),
+                "Measure": number.metric.replace("_", " "),
+                "Published": f"{100 * number.published:.1f}",
+                "Ours": shown,
+                "Tolerance": f"± {100 * tolerance:g}",
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def judge_claims(evidence: Evidence) -> pd.DataFrame:
+    rows = []
+    for claim in CLAIMS:
+        verdict, found = NOT_TESTABLE, ""
+        try:
+            if claim.test:
+                holds, found = claim.test(evidence)
+                verdict = "replicated" if holds else "not replicated"
+                if claim.stand_in:
+                    verdict = f"{'holds' if holds else 'fails'} on a stand-in"
+        except NotRunError:
+            verdict = NOT_RUN
+        rows.append({"Verdict": verdict, "Claim": claim.text, "Rule": claim.rule, "Found": found})
+    return pd.DataFrame(rows)
+
+
+def tally(verdicts: pd.DataFrame, what: str) -> str:
+    counts = verdicts["Verdict"].value_counts()
+    return f"{len(verdicts)} {what}: " + ", ".join(f"{name} ({n})" for name, n in counts.items())

@@ -1,0 +1,83 @@
+"""The config entries of methods, checked without importing any method."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    Field,
+    ValidationError,
+)
+
+from fairrep.core.messages import unknown
+from fairrep.encoders.lookup import built_in_encoders
+from fairrep.studies.schema import Count, Natural, Positive, Section, Share, Values, Weight, explain
+
+
+class Method(Section):
+    encoder: str
+
+
+class SarlMethod(Method):
+    lam: Values[Share]
+    kernel: Values[Literal["linear", "poly", "rbf"]] | None = None
+    gamma: Values[Positive | Literal["scale", "auto"]] | None = None
+    degree: Values[Count] | None = None
+    coef0: Values[Weight] | None = None
+    ridge: Values[Weight | Literal["auto"]] | None = None
+    n_landmarks: Values[Count | Literal["auto"] | None] = ["auto"]
+    n_components: Values[Count] | None = None
+
+
+class TrainedMethod(Method):
+    steps: Values[Count] | None = None
+    hidden: Values[Natural] | None = None
+
+
+class GuardedMethod(TrainedMethod):
+    max_auc: Annotated[float, Field(ge=0.5, le=1)]
+    n_components: Values[Count] | None = None
+
+
+class NetworkMethod(TrainedMethod):
+    penalty: Values[Weight]
+    size: Values[Count] | None = None
+    batch_size: Values[Annotated[int, Field(ge=2)]] | None = None
+    learning_rate: Values[Positive] | None = None
+    weight_decay: Values[Weight] | None = None
+    adversary_steps: Values[Count] | None = None
+    target_weight: Values[Weight] | None = None
+    kl_weight: Values[Weight] | None = None
+    noise: Values[Positive] | None = None
+
+
+class MixingMethod(NetworkMethod):
+    """The penalty weighs two losses as 1 − α and α."""
+
+    penalty: Values[Share]
+
+
+# An encoder that is not listed takes any settings, and checks them itself.
+SCHEMAS: dict[str, type[Method]] = {
+    "raw": Method,
+    "leace": Method,
+    "sarl": SarlMethod,
+    "guarded": GuardedMethod,
+    "lfr": NetworkMethod,
+    "vae": NetworkMethod,
+    "vfae": NetworkMethod,
+    "ssgd": MixingMethod,
+    "ml_arl": MixingMethod,
+    "maxent_arl": MixingMethod,
+}
+
+
+def check_method(settings: dict[str, Any], place: str) -> dict[str, Any]:
+    """The entry with each of its values checked; `place` says where it is, for errors."""
+    if (encoder := settings.get("encoder")) not in built_in_encoders():
+        raise ValueError(f"{place}: {unknown('encoder', encoder, built_in_encoders())}")
+    if encoder not in SCHEMAS:
+        return settings
+    try:
+        method = SCHEMAS[encoder].model_validate(settings)
+    except ValidationError as error:
+        raise ValueError(explain(error, place)) from None
+    return {key: value for key, value in method if key in settings and value is not None}
