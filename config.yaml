@@ -67,7 +67,7 @@ studies:
       maxent-arl: {}
       linear-sarl: {}
       kernel-sarl: { n_landmarks: 1024 }
-      guarded: { max_auc: 0.53 }
+      guarded: { max_auc: 0.53, levels: 2 } # the table shows accuracy, which more levels do not add to
 
   german:
     data: german
@@ -120,32 +120,20 @@ studies:
       # This kernel fits the coarse labels so well that λ hardly moves it. Its size spreads the points.
       kernel-sarl: { kernel: poly, degree: 5, gamma: 0.5, ridge: 0.000001, n_landmarks: 4096,
         lam: [0, 0.4, 0.8], n_components: [7, 11, 15, 19] }
-      guarded: {}
+      # The backbone has seen the training images, so their errors are no guide to new ones'. On
+      # validation rows, a full balance cost 3 points and did not even out the groups.
+      guarded: { criterion: given-target, balance: 0.5 }
 
 # The second paper. It does not identify its data: these are stand-ins. `null` drops it all.
+# The grids and limits are the command line's too; docs/fairgan.md has the keys that change them.
 fairgan:
   gan: # on Adult
     label: income
     protected: sex
-    deltas: [3, 6, 12]
-    limits: { label_parity_gap: 0.03 } # on validation rows; the most useful run within them wins
-    steps: 1000
     reprogramming_steps: 200
-    rate: 0.003
-    moments: 1 # 0: the discriminators alone, as in the papers
-  source: { data: candidates, label: gender, without: [target], steps: 3000 }
+  source: { data: candidates, label: gender, without: [target] }
   reprogramming:
-    gammas: [0.1, 0.5, 2, 10, 100]
-    rates: [0.001, 0.005]
-    fair_gamma: 20
-    fair_rate: 0.003
-    deltas: [10, 16, 26]
-    steps: { classifier-only: 300, realism: 900, fair: 700 }
     direct_steps: [300, 1000]
-    moments: 3
-    limits:
-      realism: { worst_column_distance: 0.08 }
-      fair: { worst_column_distance: 0.12, attacker_auc: 0.54 }
   # The first protected column is reported; the others are swept. `carriers` maps each target
   # column to the source column that carries it; `same` maps every shared name to itself.
   scenarios:

@@ -13,8 +13,9 @@ from fairrep.synthesis.gan import reprogram_fairgan, train_fairgan
 from fairrep.synthesis.realism import column_distances, measure_realism
 from fairrep.synthesis.reprogram import Target, reprogram
 from fairrep.synthesis.runs import Run, Schedule
-from fairrep.synthesis.scores import best_run, leak_scores
+from fairrep.synthesis.scores import attack
 from fairrep.synthesis.source import load_source, save_source, train_source
+from fairrep.synthesis.tuning import best_run
 
 SHORT = Schedule(steps=500, rate=0.005, moments=3, batch_size=128)
 
@@ -135,7 +136,7 @@ def test_fairness_hides_the_group_and_realism_needs_its_critic(source):
     test = people(2)
     model = reprogram(source, target, [Run(0, 10, 0), Run(0, 10, 40)], SHORT)
     leaky, fair = (
-        leak_scores(model.released(model.generate(test, member)), test["group"], 0)["attacker_auc"]
+        attack(model.released(model.generate(test, member)), test["group"], 0).score
         for member in range(2)
     )
     assert fair < 0.6 < 0.8 < leaky
@@ -179,5 +180,12 @@ def test_impossible_carriers_are_named(source, carriers, message):
 
 
 def test_the_best_run_within_the_limits_or_else_the_nearest():
-    runs = [{"gain": 9, "leak": 0.7}, {"gain": 5, "leak": 0.5}, {"gain": 6, "leak": 0.55}]
-    assert [best_run(runs, "gain", {"leak": limit}) for limit in (1, 0.6, 0.1)] == [0, 2, 1]
+    runs = [{"attacker_auc": auc, "attacker_auc_upper": auc + 0.03} for auc in (0.7, 0.5, 0.55)]
+    limits = 1, 0.6, 0.56, 0.51, 0.1
+    assert [best_run([9, 5, 6], runs.__getitem__, {"attacker_auc": one}) for one in limits] == [
+        0,
+        2,
+        1,
+        1,
+        1,
+    ]

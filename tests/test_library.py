@@ -13,16 +13,13 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from fairrep import SARL, Guarded, load
+from fairrep import SARL, AuditedSARL, Guarded, load
 from fairrep.core.store import load_tree, save_tree
-from fairrep.encoders.guarded import search as guarded_search
-from fairrep.leakage.budget import Verdict
 from fairrep.tabular.example import loans
 
-X = loans(2000)
+X = loans(4000)
 Y, S = X.pop("repaid"), X.pop("sex")
 NUMBERS = X.select_dtypes("number")
-pytestmark = pytest.mark.filterwarnings("ignore:.*too few to tell")
 
 
 class SuppliesS:
@@ -42,12 +39,9 @@ class CheckedGuarded(SuppliesS, Guarded):
 
 
 @pytest.mark.parametrize(
-    "encoder", [CheckedSARL(0.3), CheckedSARL(0.3, "rbf"), CheckedGuarded(1.0, steps=2)], ids=repr
+    "encoder", [CheckedSARL(0.3), CheckedSARL(0.3, "rbf"), CheckedGuarded(None)], ids=repr
 )
-def test_scikit_learns_checks(encoder, monkeypatch):
-    # Their 10 to 30 rows of noise are too few to validate on, so Guarded keeps its first network.
-    monkeypatch.setattr(guarded_search, "_split", lambda y, *_: [np.arange(len(y.values))] * 2)
-    monkeypatch.setattr(guarded_search.Search, "_choose", lambda *_: Verdict(0, 0.5, True, True))
+def test_scikit_learns_checks(encoder):
     results = check_estimator(encoder, on_fail=None, on_skip=None)
     assert len(results) > 40
     assert {
@@ -57,7 +51,7 @@ def test_scikit_learns_checks(encoder, monkeypatch):
 
 @pytest.mark.parametrize(
     ("encoder", "grid"),
-    [(SARL(), {"sarl__lam": [1.0, 0.0]}), (Guarded(steps=150), {"guarded__max_auc": [0.55, 1.0]})],
+    [(SARL(), {"sarl__lam": [1.0, 0.0]}), (Guarded(), {"guarded__max_auc": [0.6, 1.0]})],
 )
 def test_a_grid_search_routes_the_sensitive_attribute(encoder, grid):
     y = X["debt_ratio"] + 0.3 * (S == "male") > 0.5  # hiding s must cost accuracy
@@ -89,7 +83,9 @@ def test_a_regression_target(encoder):
 
 
 @pytest.mark.parametrize(
-    "encoder", [SARL(), SARL(kernel="rbf", n_landmarks=50), Guarded()], ids=repr
+    "encoder",
+    [SARL(), SARL(kernel="rbf", n_landmarks=50), Guarded(), AuditedSARL(0.6, lam=1)],
+    ids=repr,
 )
 def test_a_loaded_encoder_gives_the_same_output_in_a_new_process(encoder, tmp_path):
     encoder = clone(encoder).fit(X, Y, sensitive_features=S)
@@ -128,14 +124,17 @@ def test_damaged_foreign_and_newer_files_are_named(tmp_path):
         path.write_bytes(content)
         with pytest.raises(ValueError, match="damaged"):
             load(path)
-    save_tree(path, tree | {"version": 2})
-    with pytest.raises(ValueError, match="format 2 .* upgrade"):
+    save_tree(path, tree | {"version": 3})
+    with pytest.raises(ValueError, match="format 3 .* upgrade"):
         load(path)
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("name", ["linear", "kernel", "guarded"])
-def test_files_of_format_1_still_open(name):
-    folder = Path(__file__).parent / "format1"
+def test_files_of_each_format_open_and_can_be_saved_again(name, version, tmp_path):
+    folder = Path(__file__).parent / f"format{version}"
     expected = pd.read_csv(folder / "expected.csv")
-    found = load(folder / f"{name}.safetensors").transform(expected)
-    np.testing.assert_allclose(found[:, 0], expected[name], atol=1e-6)
+    encoder = load(folder / f"{name}.safetensors")
+    encoder.save(tmp_path / "again", include_rows=True)
+    for one in (encoder, load(tmp_path / "again")):
+        np.testing.assert_allclose(one.transform(expected)[:, 0], expected[name], atol=1e-6)

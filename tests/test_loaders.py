@@ -79,7 +79,14 @@ def test_a_study_poses_the_problem_that_the_library_does(tmp_path):
         pay=x.sum(1), age=40 + 9 * x[:, 0] + x[:, 2], sex=np.where(x[:, 1] > 0, "f", "m")
     )
     table[["a", "b"]] += random.standard_normal((400, 2))
-    study = {"target": "pay", "sensitive": ["age", "sex"], "drop": [], "categorical": []}
+    study = {
+        "target": "pay",
+        "sensitive": ["age", "sex"],
+        "drop": [],
+        "categorical": [],
+        "group_by": None,
+        "independent_rows": False,
+    }
     save_dataset(tmp_path / "saved", own_dataset(table, study, [0], None)[0])
     split = load_dataset(tmp_path / "saved")[-1]
     train = split.train

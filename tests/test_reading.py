@@ -179,7 +179,7 @@ def test_labels_are_counted_and_their_spelling_does_not_matter():
         {"y": ["yes", "YES", "no", "no", None, "odd"], "s": [1, 2.0, 1, None, 2, 2], "x": 0}
     )
     labelled = Labelled.of(table, "y", ["s"])
-    target, (sensitive,) = labelled.attributes()
+    (target,), (sensitive,) = labelled.attributes()
     assert (list(target.values), list(sensitive.values)) == ([2, 2, 0, 1], [0, 1, 0, 1])
     assert labelled.notes[0] == "1 of 6 rows have no 'y' and are left out"
     assert "2 class(es) of one row" in labelled.notes[2]

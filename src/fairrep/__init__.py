@@ -4,17 +4,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fairrep.encoders.audited_sarl import AuditedSARL
+    from fairrep.encoders.base import NothingToKeepError
+    from fairrep.encoders.budgeted import BudgetError
     from fairrep.encoders.guarded.estimator import Guarded
+    from fairrep.encoders.likeness import UnlikeRowsError
     from fairrep.encoders.sarl.estimator import SARL
     from fairrep.encoders.saving import load
     from fairrep.leakage.audit import audit
 
-__all__ = ["SARL", "Guarded", "audit", "load"]
+__all__ = [
+    "SARL",
+    "AuditedSARL",
+    "BudgetError",
+    "Guarded",
+    "NothingToKeepError",
+    "UnlikeRowsError",
+    "audit",
+    "load",
+]
 
 # Resolved on first use: importing torch and scikit-learn takes seconds.
 _HOMES = {
     "SARL": "fairrep.encoders.sarl.estimator",
+    "AuditedSARL": "fairrep.encoders.audited_sarl",
+    "BudgetError": "fairrep.encoders.budgeted",
     "Guarded": "fairrep.encoders.guarded.estimator",
+    "NothingToKeepError": "fairrep.encoders.base",
+    "UnlikeRowsError": "fairrep.encoders.likeness",
     "audit": "fairrep.leakage.audit",
     "load": "fairrep.encoders.saving",
 }

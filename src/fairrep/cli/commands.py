@@ -9,6 +9,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from fairrep.synthesis.settings import GAN, REPROGRAMMING
+
 app = typer.Typer(
     help="Hide a sensitive attribute in data, keep the data useful, and measure what still leaks.",
     epilog="Try it: fairrep example loans.csv && "
@@ -22,9 +24,18 @@ app = typer.Typer(
 Table = Annotated[
     Path, Argument(exists=True, dir_okay=False, help="CSV, TSV, Parquet, xlsx or npz.")
 ]
-Target = Annotated[str, Option(metavar="COL", help="The column to keep predictable.")]
+Targets = Annotated[
+    list[str], Option(metavar="COL", help="A column to keep predictable; may be repeated.")
+]
+Target = Annotated[list[str], Option(metavar="COL", help="The column to keep predictable.")]
 Sensitive = Annotated[list[str], Option(metavar="COL", help="A column to hide; may be repeated.")]
-Protected = Annotated[str, Option("--sensitive", metavar="COL", help="The column to hide.")]
+Protected = Annotated[list[str], Option("--sensitive", metavar="COL", help="The column to hide.")]
+GroupBy = Annotated[
+    str | None, Option(metavar="COL", help="The column that tells whose each row is.")
+]
+WaiveUnder = Annotated[
+    int, Option(min=0, metavar="N", help="Groups with fewer held-out rows need not be judged.")
+]
 Drop = Annotated[
     list[str] | None, Option(metavar="COL", help="A column to ignore; may be repeated.")
 ]
@@ -47,15 +58,47 @@ class Level(StrEnum):
     FAIR = "fair"
 
 
+class Criterion(StrEnum):
+    INDEPENDENT = "independent"
+    GIVEN_TARGET = "given-target"
+
+
+class Method(StrEnum):
+    GUARDED = "guarded"
+    LINEAR_SARL = "linear-sarl"
+    KERNEL_SARL = "kernel-sarl"
+
+
+Hiding = Annotated[
+    Criterion, Option(help="given-target judges only what the target itself does not tell.")
+]
+
+
 @app.command(epilog="Example: fairrep fit loans.csv --target repaid --sensitive sex --out encoder")
 def fit(
     table: Table,
-    target: Target,
+    target: Targets,
     sensitive: Sensitive,
     out: Annotated[Path, Option(file_okay=False, help="A folder for the encoder and its report.")],
     max_auc: MaxAuc = 0.55,
+    criterion: Hiding = Criterion.INDEPENDENT,
+    levels: Annotated[
+        str, Option(metavar="K", help="The most values of the output, or auto.")
+    ] = "auto",
+    balance: Annotated[
+        float | None, Option(min=0, max=1, help="Below 1, the groups' shares may differ.")
+    ] = None,
+    waive_under: WaiveUnder = 0,
+    group_by: GroupBy = None,
+    independent_rows: Annotated[
+        bool, Option("--independent-rows", help="No two rows are of one person; do not guess.")
+    ] = False,
+    method: Annotated[
+        Method, Option(help="SARL's output is continuous: audited, not certified.")
+    ] = Method.GUARDED,
+    lam: Annotated[float | None, Option(min=0, max=1, help="SARL's λ; by default, tried.")] = None,
     include_rows: Annotated[
-        bool, Option("--include-rows", help="Also try a kernel, whose file holds training rows.")
+        bool, Option("--include-rows", help="Allow kernel-sarl, whose file holds training rows.")
     ] = False,
     drop: Drop = None,
     categorical: Categorical = None,
@@ -63,13 +106,27 @@ def fit(
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Find the most useful encoder within a leakage budget."""
+    """Find the most useful encoder that can be certified within a leakage budget."""
+    if levels != "auto" and not levels.isdecimal():
+        raise typer.BadParameter(f"{levels!r} is not a whole number or auto", param_hint="--levels")
     with _session(as_json) as (progress, show):
         from fairrep.cli import fit, inputs
 
-        fit.require_free(out, force)
-        labelled = inputs.read_labelled(table, target, sensitive, drop, categorical)
-        show(fit.run(labelled, out, max_auc, include_rows, seed, progress))
+        columns = inputs.Columns(
+            target, sensitive, drop or [], categorical or [], group_by, independent_rows
+        )
+        parameters = {
+            "max_auc": max_auc,
+            "criterion": criterion.value,
+            "levels": None if levels == "auto" else int(levels),
+            "balance": balance,
+            "lam": lam,
+            "waive_under": waive_under,
+        }
+        request = fit.Request(
+            table, columns, out, method.value, parameters, seed, include_rows, force
+        )
+        show(fit.run(request, progress))
 
 
 @app.command(epilog="Example: fairrep transform encoder loans.csv --out embedding.csv")
@@ -80,6 +137,9 @@ def transform(
     keep: Annotated[
         list[str] | None, Option(metavar="COL", help="A column to copy along, such as an ID.")
     ] = None,
+    unchecked: Annotated[
+        bool, Option("--unchecked", help="Take rows unlike the fit's, without its guarantee.")
+    ] = False,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
@@ -87,17 +147,19 @@ def transform(
     with _session(as_json) as (_, show):
         from fairrep.cli import transform
 
-        show(transform.run(encoder, table, out, keep or [], force))
+        show(transform.run(encoder, table, out, keep or [], unchecked, force))
 
 
 @app.command(epilog="Example: fairrep audit loans.csv --target repaid --sensitive sex")
 def audit(
     table: Table,
-    target: Target,
+    target: Targets,
     sensitive: Sensitive,
     embedding: Annotated[
         Path | None, Option(exists=True, help="Attack this file's rows instead of the table's.")
     ] = None,
+    criterion: Hiding = Criterion.INDEPENDENT,
+    group_by: GroupBy = None,
     drop: Drop = None,
     categorical: Categorical = None,
     seed: Seed = 0,
@@ -107,9 +169,10 @@ def audit(
     with _session(as_json) as (progress, show):
         from fairrep.cli import audit, inputs
 
-        labelled = inputs.read_labelled(table, target, sensitive, drop, categorical, embedding)
+        columns = inputs.Columns(target, sensitive, drop or [], categorical or [], group_by)
+        labelled = inputs.read_labelled(table, columns, embedding)
         progress("Attacking", 0)
-        show(audit.run(labelled, seed))
+        show(audit.run(labelled, criterion.value, seed))
 
 
 @app.command(
@@ -124,9 +187,9 @@ def synthesize(
         int | None, Option(min=1, max=10**7, help="By default, as many as given.")
     ] = None,
     max_gap: Annotated[
-        float, Option(min=0, max=1, help="The groups' gap in the target; 1 is a plain GAN.")
-    ] = 0.05,
-    steps: Annotated[int, Option(min=1, max=10**5)] = 1000,
+        float, Option(min=0, max=1, help="The groups' gap in the target; 1 allows any.")
+    ] = GAN["limits"]["label_parity_gap"],
+    steps: Annotated[int, Option(min=1, max=10**5)] = GAN["steps"],
     drop: Drop = None,
     seed: Seed = 0,
     as_json: Json = False,
@@ -156,8 +219,11 @@ def reprogram(
         Option(metavar="COL=SOURCE_COL", help="Which column carries which; by default, namesakes."),
     ] = None,
     level: Level = Level.FAIR,
-    max_auc: MaxAuc = 0.55,
-    steps: Annotated[int, Option(min=1, max=10**5)] = 700,
+    max_auc: MaxAuc = REPROGRAMMING["limits"]["fair"]["attacker_auc"],
+    waive_under: WaiveUnder = 0,
+    steps: Annotated[
+        int | None, Option(min=1, max=10**5, help="By default, the level's own.")
+    ] = None,
     drop: Drop = None,
     seed: Seed = 0,
     as_json: Json = False,
@@ -169,7 +235,7 @@ def reprogram(
 
         parts = generate.read_parts(table, target, sensitive, drop, seed)
         origin = generate.read_source(source, source_target, drop)
-        options = level, max_auc, steps, seed, force
+        options = level.value, max_auc, waive_under, steps, seed, force
         show(generate.reprogram(origin, parts, out, carry, *options, progress))
 
 

@@ -1,110 +1,134 @@
 """`fairrep fit`."""
 
+import json
+import shlex
+import warnings
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from fairrep.cli.inputs import Columns, read_labelled
 from fairrep.cli.outcome import Outcome, Progress
-from fairrep.core.files import write_text
+from fairrep.core.files import atomic
+from fairrep.encoders.audited_sarl import AuditedSARL
+from fairrep.encoders.base import NothingToKeepError
+from fairrep.encoders.budgeted import BudgetedEncoder, BudgetError, ReadingWarning
+from fairrep.encoders.guarded.estimator import Guarded
 from fairrep.encoders.saving import FILE_NAME
-from fairrep.encoders.search import Candidate, search
-from fairrep.leakage.attackers import deal
-from fairrep.leakage.audit import audit, require_enough_rows
-from fairrep.leakage.budget import NOISE_ERRORS, as_auc, standard_error
-from fairrep.report.encoder_report import draw_front, write_report
-from fairrep.studies.names import method_name
-from fairrep.tabular.features import TableFeatures
-from fairrep.tabular.labelled import Labelled
+from fairrep.report.encoder_report import EncoderReport
 from fairrep.tabular.writing import require_absent
 
-FILES = (FILE_NAME, "report.html", "report.json", "front.png")
-FEWEST_ROWS = 200
-MOST_HELD_OUT = 20_000
+REPORT_FILES = ("report.html", "report.json", "front.png")
+OWN_OPTIONS = {"guarded": ("levels", "balance"), "linear-sarl": ("lam",), "kernel-sarl": ("lam",)}
 
 
-def require_free(out: Path, force: bool) -> None:
-    for name in FILES:
+@dataclass(frozen=True)
+class Request:
+    table: Path
+    columns: Columns
+    out: Path
+    method: str
+    parameters: dict[str, Any] = field(default_factory=dict)  # None where no option was given
+    seed: int = 0
+    include_rows: bool = False
+    force: bool = False
+
+    def encoder(self) -> BudgetedEncoder:
+        given = {name: value for name, value in self.parameters.items() if value is not None}
+        for name in given.keys() & {"levels", "balance", "lam"} - set(OWN_OPTIONS[self.method]):
+            raise ValueError(f"--{name} is not an option of --method {self.method}")
+        if self.method == "guarded":
+            return Guarded(**given, random_state=self.seed)
+        if self.method == "kernel-sarl" and not self.include_rows:
+            raise ValueError("a kernel's file holds training rows; pass --include-rows to allow it")
+        kernel = "rbf" if self.method == "kernel-sarl" else "linear"
+        return AuditedSARL(**given, kernel=kernel, random_state=self.seed)
+
+    def command(self, changes: dict[str, Any]) -> str:
+        """This request with other parameters, as a line for the shell."""
+        options = asdict(self.columns) | {"out": self.out, "method": self.method}
+        options |= self.parameters | changes
+        options |= {"seed": self.seed, "include_rows": self.include_rows, "force": self.force}
+        defaults = {"method": "guarded", "criterion": "independent", "seed": 0, "waive_under": 0}
+        words = [
+            "fairrep",
+            "fit",
+            f"./{self.table}" if str(self.table)[0] == "-" else str(self.table),
+        ]
+        for name, value in options.items():
+            option = f"--{name.replace('_', '-')}"
+            if value is True:
+                words.append(option)
+            elif value is not None and value is not False and value != defaults.get(name):
+                for one in value if isinstance(value, list) else [value]:
+                    words += [option, f"{one:g}" if isinstance(one, float) else str(one)]
+        return shlex.join(words)
+
+
+def run(request: Request, progress: Progress) -> Outcome:
+    encoder = request.encoder()
+    _require_free(request.out, request.force)
+    labelled = read_labelled(request.table, request.columns)
+    people, notes = labelled.people()
+    progress("Fitting", 0.2)
+    failure = ""
+    with warnings.catch_warnings(record=True, action="always", category=ReadingWarning) as warned:
+        try:
+            encoder.fit(
+                labelled.inputs,
+                labelled.targets,
+                sensitive_features=labelled.sensitive,
+                groups=people,
+            )
+        except BudgetError as error:
+            encoder = error.closest
+        except NothingToKeepError as error:
+            failure = str(error)
+    notes += [str(one.message) for one in warned if one.category is ReadingWarning]
+    if request.include_rows and request.method != "kernel-sarl":
+        notes.append("--include-rows has no effect without --method kernel-sarl")
+    progress("Writing the report", 0.8)
+    report = EncoderReport(
+        encoder,
+        request.method,
+        request.table,
+        labelled,
+        labelled.notes + notes,
+        failure,
+        request.command,
+    )
+    return _write(report, request)
+
+
+def _require_free(out: Path, force: bool) -> None:
+    """The report of a refusal may be replaced, so that the command that it suggests runs."""
+    require_absent(out / FILE_NAME, force)
+    try:
+        if json.loads((out / "report.json").read_text(encoding="utf-8"))["met"] is False:
+            return
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    for name in REPORT_FILES:
         require_absent(out / name, force)
 
 
-def run(
-    labelled: Labelled, out: Path, max_auc: float, include_rows: bool, seed: int, progress: Progress
-) -> Outcome:
-    train, validation, test = _split(labelled, seed)
-    _, sensitive = labelled.attributes()
-    features = TableFeatures.fit(
-        labelled.inputs.iloc[np.sort(train)], [one.take(np.sort(train)) for one in sensitive]
-    )
-    x, notes = features.encode(labelled.inputs), labelled.notes + features.notes()
-    kernels = ["linear", "rbf"] if include_rows else ["linear"]
-    candidates, verdict = search(x, labelled, train, validation, max_auc, kernels, seed, progress)
-    facts = {"max_auc": max_auc, "met": False, "candidates": list(map(_describe, candidates))}
-    if verdict is None:
-        return Outcome(
-            "No encoder is useful: none predicts the target beyond noise.", facts, notes, True
-        )
-    chosen = candidates[verdict.choice]
-    name = f"{method_name(chosen.method)} ({chosen.setting})"
-    failure = f"No useful encoder meets --max-auc {max_auc}, so none was written."
-    if not verdict.met:
-        closest = f"The closest, {name}, leaves an attacker AUC of {verdict.auc:.3f}."
-        return Outcome(f"{failure} {closest}", facts, notes, True)
-
-    progress("Auditing on test rows", 0.8)
-    unseen = labelled.take(test)
-    before, after = (
-        audit(z, unseen.target, unseen.sensitive, random_state=seed)
-        for z in (x[test], chosen.encoder.transform(x[test]))
-    )
-    facts |= {"chosen": _describe(chosen), "before": before.as_dict(), "after": after.as_dict()}
-    aucs = np.array([as_auc(found.leak.score, found.categorical) for found in after.findings])
-    excess = (aucs - max_auc) / [standard_error(one.take(test)) for one in sensitive]
-    if excess.max() > NOISE_ERRORS and after.leaks:
-        return Outcome(
-            f"{failure} {name} passed validation, but not the test rows:\n{after}",
-            facts,
-            notes,
-            True,
-        )
-    if not verdict.confirmed:
-        notes.append(
-            f"{len(validation):,} validation rows are too few to tell the budget from noise"
-        )
-    if excess.max() > 0:
-        notes.append("on the test rows the attackers are above the budget, by no more than noise")
-
-    facts |= {"met": True, "out": str(out)}
-    summary = (
-        f"Before:\n{before}\n\nAfter {name}:\n{after}\n\nWrote the encoder and {out / FILES[1]}."
-    )
-    outcome = Outcome(summary, facts, notes)
-    draw_front(candidates, chosen, max_auc, before, out / FILES[3])
-    write_report(out / FILES[1], name, max_auc, before, after, notes, out / FILES[3], chosen.method)
-    write_text(out / FILES[2], outcome.json())
-    chosen.encoder.reading(features).save(out / FILE_NAME, include_rows=include_rows)
+def _write(report: EncoderReport, request: Request) -> Outcome:
+    """No file is replaced until all are written, so a report is never beside another encoder."""
+    out, has_encoder = request.out, (request.out / FILE_NAME).exists()
+    folder = out / "refused" if has_encoder and not report.met else out
+    with ExitStack() as stack:
+        saved = stack.enter_context(atomic(out / FILE_NAME)) if report.met else None
+        page, summary = (stack.enter_context(atomic(folder / name)) for name in REPORT_FILES[:2])
+        if saved:
+            report.encoder.save(saved, include_rows=request.include_rows)
+        front = stack.enter_context(atomic(folder / REPORT_FILES[2])) if report.assessment else None
+        facts = report.facts(saved) | {"out": str(out), "report": str(folder / REPORT_FILES[0])}
+        report.write(page, front, facts)
+        written = "the encoder and " if saved else "no encoder, but "
+        text = f"{report.text()}\n\nWrote {written}{folder / REPORT_FILES[0]}."
+        outcome = Outcome(text, facts, report.notes, failed=not report.met)
+        summary.write_text(outcome.json(), encoding="utf-8")
+    if not front:
+        (folder / REPORT_FILES[2]).unlink(missing_ok=True)
     return outcome
-
-
-def _split(labelled: Labelled, seed: int) -> list[np.ndarray]:
-    """Training, validation and test rows: 60, 20 and 20 in a hundred, each in random order."""
-    if len(labelled.labels) < FEWEST_ROWS:
-        raise ValueError(
-            f"checking a budget needs {FEWEST_ROWS} labelled rows, not {len(labelled.labels)}"
-        )
-    target, sensitive = labelled.attributes()
-    random = np.random.default_rng(seed)
-    hand = deal(sensitive[0], target, max(5, len(target.values) // MOST_HELD_OUT), random)
-    parts = [random.permutation(np.flatnonzero(rows)) for rows in (hand > 1, hand == 1, hand == 0)]
-    for attribute in sensitive:
-        for rows in parts[1:]:
-            require_enough_rows(attribute.take(rows))
-    return parts
-
-
-def _describe(candidate: Candidate) -> dict[str, object]:
-    return {
-        "method": candidate.method,
-        "setting": candidate.setting,
-        "validation_gain": candidate.gain,
-        "validation_attacker_auc": float(candidate.aucs.max()),
-    }

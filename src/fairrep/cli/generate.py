@@ -1,5 +1,6 @@
 """`fairrep synthesize` and `fairrep reprogram`."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,14 +12,14 @@ import pandas as pd
 from fairrep.cli.outcome import Outcome, Progress
 from fairrep.core.labels import MAX_FLOAT_CLASSES
 from fairrep.core.messages import find_columns, name_key
-from fairrep.leakage.budget import choose_within_budget
-from fairrep.studies.fairgan.gan_study import label_gap, table_scores
-from fairrep.synthesis import reprogram as vae
+from fairrep.leakage.leak import Leak
+from fairrep.leakage.verdict import MET, judge
+from fairrep.synthesis import tuning
 from fairrep.synthesis.codec import Codec
-from fairrep.synthesis.gan import train_fairgan
 from fairrep.synthesis.realism import measure_realism
-from fairrep.synthesis.runs import Run, Schedule
-from fairrep.synthesis.scores import Scores, attribute, leak_scores, prediction_scores
+from fairrep.synthesis.reprogram import Target
+from fairrep.synthesis.scores import Scores, attack, leak_scores, row_scores, table_scores
+from fairrep.synthesis.settings import GAN, REPROGRAMMING, SOURCE, changed
 from fairrep.synthesis.source import train_source
 from fairrep.tabular.cells import category_keys, is_text
 from fairrep.tabular.features import is_identifier
@@ -28,11 +29,6 @@ from fairrep.tabular.writing import require_writable, write_table
 
 FEWEST_ROWS = 300
 MOST_HELD_OUT = 10_000
-RATE = 0.003
-SOURCE_STEPS = 3000
-GAN_DELTAS = (0.0, 3.0, 8.0, 25.0)
-GAMMAS = {"classifier-only": 1.0, "realism": 30.0, "fair": 20.0}
-FAIR_DELTAS = (10.0, 25.0, 70.0, 250.0)
 CHECKED_ROWS = 30_000
 
 
@@ -40,16 +36,19 @@ CHECKED_ROWS = 30_000
 class Parts:
     table: pd.DataFrame  # every row of the file
     train: pd.DataFrame
+    validation: pd.DataFrame
     test: pd.DataFrame
     roles: tuple[str, str]  # the label and the protected column
     notes: list[str]
 
 
 def read_parts(
-    path: Path, target: str, sensitive: str, drop: Sequence[str] | None, seed: int
+    path: Path, target: list[str], sensitive: list[str], drop: Sequence[str] | None, seed: int
 ) -> Parts:
-    table = read_table(path, [target, sensitive])
-    labelled = Labelled.of(table, target, [sensitive], drop or ())
+    if len(target) > 1 or len(sensitive) > 1:
+        raise ValueError("this command takes one --target and one --sensitive column")
+    table = read_table(path, [*target, *sensitive])
+    labelled = Labelled.of(table, target, sensitive, drop or ())
     roles = label, protected = tuple(labelled.labels)
     table, notes = _cleaned(
         table[[name for name in table if name in labelled.inputs or name in roles]], roles
@@ -59,9 +58,10 @@ def read_parts(
         raise ValueError(
             f"{len(complete)} labelled rows are too few to learn from; {FEWEST_ROWS} are needed"
         )
-    size = min(len(complete) // 5, MOST_HELD_OUT)
-    train, test = (part.reset_index(drop=True) for part in (complete[size:], complete[:size]))
-    return Parts(table, train, test, (label, protected), labelled.notes + notes)
+    size = min(len(complete) // 7, MOST_HELD_OUT)
+    parts = complete[2 * size :], complete[size : 2 * size], complete[:size]
+    train, validation, test = (part.reset_index(drop=True) for part in parts)
+    return Parts(table, train, validation, test, (label, protected), labelled.notes + notes)
 
 
 def read_source(path: Path, label: str, drop: Sequence[str] | None) -> tuple[pd.DataFrame, str]:
@@ -82,21 +82,26 @@ def synthesize(
     progress: Progress,
 ) -> Outcome:
     require_writable(out, force)
-    schedule = Schedule(steps, RATE, progress=lambda done: progress("Training", 0.9 * done))
-    runs = [Run(seed, delta=delta) for delta in GAN_DELTAS]
-    model = train_fairgan(parts.train, *parts.roles, runs, schedule)
-    progress("Measuring", 0.9)
-    gaps = [
-        label_gap(model.sample(CHECKED_ROWS, k, seed + 2), parts.roles) for k in range(len(runs))
-    ]
-    if min(gaps) > max_gap:
-        return _refused(f"--max-gap {max_gap}", "label gap", min(gaps), parts.notes)
-    chosen = next(member for member, gap in enumerate(gaps) if gap <= max_gap)
-    sample, codec = model.sample(len(parts.train), chosen, seed + 1), Codec.fit(parts.train)
-    scores = {"delta": runs[chosen].delta} | table_scores(
-        sample, parts.test, parts.roles, codec, seed
+    settings = changed(GAN, {"steps": steps, "limits": {"label_parity_gap": max_gap}})
+    train, roles = parts.train, parts.roles
+    model, runs = tuning.sweep_gan(
+        train, roles, settings, seed, lambda done: progress("Training", 0.9 * done)
     )
-    scores |= measure_realism(parts.test, sample[: len(parts.test)], codec, seed)
+    progress("Measuring", 0.9)
+    accuracies = [
+        tuning.gan_usefulness(model, member, train, parts.validation, roles, seed)
+        for member in range(len(runs))
+    ]
+    gap = cache(lambda member: tuning.generator_gap(model, member, roles, seed + 1))
+    chosen = tuning.best_run(accuracies, gap, settings["limits"])
+    if (verdict := tuning.verdict_on(gap(chosen), settings["limits"])) != MET:
+        closest, upper = gap(chosen)["label_parity_gap"], gap(chosen)["label_parity_gap_upper"]
+        reason = f"The lowest label gap is {closest:.3f}, and could be up to {upper:.3f}."
+        ways = [f"--max-gap {math.ceil(1000 * upper) / 1000:g}"]
+        return _refused(verdict, f"--max-gap {max_gap}", reason, closest, ways, parts.notes)
+    sample, codec = model.sample(len(train), chosen, seed), Codec.fit(train)
+    scores = {"delta": runs[chosen].delta} | table_scores(sample, parts.test, roles, codec, seed)
+    scores |= gap(chosen) | measure_realism(parts.test, sample[: len(parts.test)], codec, seed)
     caution = "numbers are drawn from the real columns' values, so the rows are not anonymous"
     table = model.sample(rows or len(parts.table), chosen, seed)
     return _written(out, table, scores, [*parts.notes, caution])
@@ -109,7 +114,8 @@ def reprogram(
     carry: Sequence[str] | None,
     level: str,
     max_auc: float,
-    steps: int,
+    waive_under: int,
+    steps: int | None,
     seed: int,
     force: bool,
     progress: Progress,
@@ -120,36 +126,61 @@ def reprogram(
     if label != source_label and label in source_table and label not in carriers.values():
         source_table = source_table.drop(columns=label)  # a label is never among the inputs
     progress("Training the source", 0)
-    source = train_source(source_table, source_label, SOURCE_STEPS, seed)
-    target = vae.Target.of(source, parts.train, label, protected, carriers or "same")
-    schedule = Schedule(
-        steps, RATE, 3.0, progress=lambda done: progress("Training", 0.3 + 0.6 * done)
+    source = train_source(source_table, source_label, SOURCE["steps"], seed)
+    target = Target.of(source, parts.train, label, protected, carriers or "same")
+    changes = {
+        "limits": {"fair": {"attacker_auc": max_auc}},
+        "steps": {level: steps} if steps else {},
+    }
+    settings = changed(REPROGRAMMING, changes)
+    swept = tuning.sweep_reprogramming(
+        source, target, level, settings, seed, lambda done: progress("Training", 0.3 + 0.6 * done)
     )
-    runs = [Run(seed, GAMMAS[level], delta) for delta in (FAIR_DELTAS if level == "fair" else [0])]
-    model = vae.reprogram(source, target, runs, schedule, realism=level != "classifier-only")
     progress("Measuring", 0.9)
     # The budget is checked on the very rows that are written: attackers gain from every row.
     known = np.flatnonzero(parts.table[protected].notna())
     checked = np.random.default_rng(seed).permutation(known)[:CHECKED_ROWS]
-    groups = parts.table[protected].iloc[checked]
 
     @cache
-    def leak(member: int) -> Scores:
+    def leak(number: int) -> Leak:
+        model, member = swept[number].model, swept[number].member
         released = model.released(model.generate(parts.table, member, seed))
-        return leak_scores(released[checked], groups, seed)
+        return attack(released[checked], parts.table[protected].iloc[checked], seed)
 
-    aucs = (np.array([leak(member)["attacker_auc"]]) for member in range(len(runs)))
-    verdict = choose_within_budget(aucs, [attribute(groups)], max_auc if level == "fair" else 1)
-    if not verdict.met:
-        return _refused(f"--max-auc {max_auc}", "attacker AUC", verdict.auc, parts.notes)
-    notes = [f"{len(checked):,} rows are too few to tell the budget from noise"]
-    test, generated = parts.test, model.generate(parts.test, verdict.choice, seed)
-    scores = {"delta": runs[verdict.choice].delta} | leak(verdict.choice)
-    scores |= prediction_scores(test[label], generated.predicted, test[protected])
+    def measure(number: int) -> Scores:
+        return validation[number] | (
+            leak_scores(leak(number), waive_under) if level == "fair" else {}
+        )
+
+    validation = [
+        row_scores(
+            one.model, one.model.generate(parts.validation, one.member, seed), parts.validation
+        )
+        for one in swept
+    ]
+    accuracies = [scores["target_balanced_accuracy"] for scores in validation]
+    number = tuning.best_run(accuracies, measure, settings["limits"].get(level, {}))
+    notes = list(parts.notes)
+    if level == "fair":
+        verdict = judge(leak(number).limits(), max_auc, certified=False, waive_under=waive_under)
+        if not verdict.met:
+            ways = [f"--max-auc {verdict.sufficient_budget:g}"]
+            ways += (
+                [f"--waive-under {verdict.sufficient_waiver}"] if verdict.sufficient_waiver else []
+            )
+            closest = verdict.attacker_auc
+            return _refused(
+                verdict.state, f"--max-auc {max_auc}", verdict.reason, closest, ways, notes
+            )
+        notes += [f"{name} is waived" for name in verdict.waived]
+    model, member, test = swept[number].model, swept[number].member, parts.test
+    generated = model.generate(test, member, seed)
+    scores = {"delta": swept[number].run.delta} | leak_scores(leak(number), waive_under)
+    scores |= row_scores(model, generated, test)
     scores |= measure_realism(test, generated.carried, model.carried, seed)
-    whole = model.generate(parts.table, verdict.choice, seed)
+    whole = model.generate(parts.table, member, seed)
     table = whole.rows.assign(**{f"predicted_{label}": whole.predicted})
-    return _written(out, table, scores, parts.notes + notes * (not verdict.confirmed))
+    return _written(out, table, scores, notes, judged=level == "fair")
 
 
 def _cleaned(table: pd.DataFrame, labels: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -175,25 +206,37 @@ def _pair(text: str, table: pd.DataFrame, source: pd.DataFrame) -> tuple[str, st
     return find_columns(table, [name])[0], find_columns(source, [carrier])[0]
 
 
-def _refused(budget: str, measure: str, closest: float, notes: Sequence[str]) -> Outcome:
+def _refused(
+    verdict: str,
+    budget: str,
+    reason: str,
+    closest: float,
+    ways: Sequence[str],
+    notes: Sequence[str],
+) -> Outcome:
     summary = (
-        f"No run meets {budget}, so nothing was written. The lowest {measure} is {closest:.3f}; "
-        "more --steps may help."
+        f"Verdict: {verdict}. No run meets {budget}, so nothing was written. {reason}\n"
+        f"To go on, run the same command with {' or with '.join(ways)}. More --steps may help too."
     )
-    return Outcome(summary, {"met": False, "closest": closest}, notes, failed=True)
+    facts = {"verdict": verdict, "met": False, "closest": closest, "ways_on": list(ways)}
+    return Outcome(summary, facts, notes, failed=True)
 
 
-def _written(out: Path, table: pd.DataFrame, scores: Scores, notes: Sequence[str]) -> Outcome:
+def _written(
+    out: Path, table: pd.DataFrame, scores: Scores, notes: Sequence[str], *, judged: bool = True
+) -> Outcome:
     write_table(out, table)
     lines = [
         f"  {name.replace('_', ' ')}: {value:.3f}"
         for name, value in scores.items()
-        if not name.startswith("distance_") and not np.isnan(value)
+        if not name.startswith("distance_") and not name.endswith("_lower") and not np.isnan(value)
     ]
     summary = "\n".join(
         [
+            "Verdict: met; measured, not certified." if judged else "This level hides nothing.",
             f"Wrote {len(table):,} rows to {out}. Accuracy and realism are on held-out real rows.",
             *lines,
         ]
     )
-    return Outcome(summary, {"out": str(out), "rows": len(table), **scores}, notes)
+    verdict = {"verdict": MET, "met": True} if judged else {}
+    return Outcome(summary, {**verdict, "out": str(out), "rows": len(table), **scores}, notes)

@@ -1,7 +1,7 @@
 """Targets and sensitive attributes as users give them: labels, numbers, or several columns."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,6 +31,12 @@ class Attribute:
     def class_name(self, code: int) -> str:
         return self.class_names[code] if self.class_names else str(code)
 
+    def as_columns(self) -> np.ndarray:
+        """Classes one-hot, and a quantity as it is."""
+        if self.classes:
+            return (self.values[:, None] == np.arange(self.classes)).astype(np.float64)
+        return self.values[:, None]
+
     def in_units(self, values: np.ndarray) -> np.ndarray:
         return self.mean + self.spread * values
 
@@ -52,11 +58,28 @@ class Attribute:
 class Labels(tuple[Attribute, ...]):
     """The target's columns, or the sensitive ones, of the same rows."""
 
+    @classmethod
+    def joined(cls, parts: Iterable["Labels"]) -> "Labels":
+        """The same columns of several sets of rows, one below the other."""
+        return cls(
+            replace(
+                pieces[0],
+                values=np.concatenate([piece.values for piece in pieces]),
+                classes=max(piece.classes for piece in pieces),
+            )
+            for pieces in zip(*parts, strict=True)
+        )
+
     def take(self, rows: np.ndarray) -> "Labels":
         return Labels(attribute.take(rows) for attribute in self)
 
     def banded(self, rows: np.ndarray | slice = slice(None)) -> "Labels":
         return Labels(attribute.banded(rows) for attribute in self)
+
+    def divide(self, predictions: np.ndarray) -> list[tuple[Attribute, np.ndarray]]:
+        """Each column with its part of the predictions: a probability per class, or one value."""
+        ends = np.cumsum([attribute.classes or 1 for attribute in self])
+        return list(zip(self, np.hsplit(predictions, ends[:-1]), strict=True))
 
     def crossed(self) -> Attribute:
         """One class for each combination of the columns' classes or bands that occurs."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fairrep.core.files import PathLike
+from fairrep.core.folds import positions
 from fairrep.core.labels import Attribute, Labels
 from fairrep.core.store import load_tree, save_tree
 
@@ -20,6 +21,7 @@ class Rows:
     x: np.ndarray  # (n, d)
     y: Labels  # the target
     s: Labels  # the sensitive columns
+    people: np.ndarray | None = None  # whose each row is, where some have several
 
     @classmethod
     def of_classes(cls, x: np.ndarray, y: np.ndarray, s: np.ndarray) -> "Rows":
@@ -31,7 +33,8 @@ class Rows:
         return cls(x, target, sensitive)
 
     def take(self, rows: np.ndarray) -> "Rows":
-        return Rows(self.x[rows], self.y.take(rows), self.s.take(rows))
+        people = None if self.people is None else self.people[rows]
+        return Rows(self.x[rows], self.y.take(rows), self.s.take(rows), people)
 
 
 @dataclass(frozen=True)
@@ -58,14 +61,7 @@ class Split:
 
 def _crossed(parts: dict[str, Labels]) -> dict[str, Attribute]:
     """Crossed together, so that a code means the same in every part. `train` sets the bands."""
-    joined = Labels(
-        replace(
-            pieces[0],
-            values=np.concatenate([piece.values for piece in pieces]),
-            classes=max(piece.classes for piece in pieces),
-        )
-        for pieces in zip(*parts.values(), strict=True)
-    )
+    joined = Labels.joined(parts.values())
     ends = np.cumsum([len(labels[0].values) for labels in parts.values()])
     rows = dict(zip(parts, np.split(np.arange(ends[-1]), ends[:-1]), strict=True))
     crossed = joined.banded(rows["train"]).crossed()
@@ -82,19 +78,25 @@ def fixed_splits(parts: dict[str, Rows], seeds: Sequence[int]) -> Dataset:
 
 
 def resampled_splits(
-    encode: Callable[..., dict[str, Rows]], y: np.ndarray, s: np.ndarray, seeds: Sequence[int]
+    encode: Callable[..., dict[str, Rows]],
+    y: np.ndarray,
+    s: np.ndarray,
+    seeds: Sequence[int],
+    people: np.ndarray | None = None,
 ) -> Dataset:
     """A new 70/30 split for each seed, tuned on its own, as other seeds train on its test rows.
 
     `encode(train=rows, ...)` makes the parts, stratified by the class codes `y` and `s`. Small data
-    is tuned on all five folds of the training rows, large data on one.
+    is tuned on all five folds of the training rows, large data on one. The rows of one of the
+    `people` stay together.
     """
     dataset = []
     for seed in seeds:
-        rows = np.lexsort([np.random.default_rng(seed).random(len(y)), y, s])
-        tested = np.diff(np.arange(len(rows) + 1) * 3 // 10) > 0
+        places = positions([s, y], seed, people)
+        rows = np.argsort(places, kind="stable")
+        tested = ((places + 1) * 3 // 10 > places * 3 // 10)[rows]
         train, test = rows[~tested], rows[tested]
-        fold = np.arange(len(train)) % FOLDS
+        fold = np.unique(places[train], return_inverse=True)[1] % FOLDS
         for k in range(FOLDS if len(train) < FEW_ROWS else 1):
             dataset.append(Split(seed, encode(train=train[fold != k], validation=train[fold == k])))
         dataset.append(Split(seed, encode(train=train, test=test)))
@@ -119,15 +121,15 @@ def load_dataset(path: PathLike) -> Dataset:
 
 
 def _as_tree(rows: Rows) -> dict[str, Any]:
-    return {"x": rows.x, "y": [vars(one) for one in rows.y], "s": [vars(one) for one in rows.s]}
+    return vars(rows) | {"y": [vars(one) for one in rows.y], "s": [vars(one) for one in rows.s]}
 
 
 def _from_tree(tree: dict[str, Any]) -> Rows:
     y, s = (Labels(Attribute(**fields) for fields in tree[name]) for name in ("y", "s"))
-    return Rows(tree["x"], y, s)
+    return Rows(tree["x"], y, s, tree["people"])
 
 
 def unit_length(rows: Rows) -> Rows:
     """A polynomial kernel would otherwise be ruled by the longest feature vectors."""
     lengths = np.linalg.norm(rows.x, axis=1, keepdims=True)
-    return Rows(rows.x / np.where(lengths > 0, lengths, 1), rows.y, rows.s)
+    return replace(rows, x=rows.x / np.where(lengths > 0, lengths, 1))

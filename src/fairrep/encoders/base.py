@@ -1,7 +1,6 @@
 """What the public encoders share as scikit-learn transformers."""
 
-import copy
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,14 +37,6 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             )
         saving.save(self, path)
 
-    def reading(self, features: TableFeatures) -> Self:
-        """This encoder, fitted on the matrix that `features` made, for the table itself."""
-        other = copy.copy(self)
-        other.features_ = features
-        other.feature_names_in_ = np.array([one.name for one in features.columns], dtype=object)
-        other.n_features_in_ = len(features.columns)
-        return other
-
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "n_components_")
 
@@ -63,19 +54,26 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _read_training_rows(
         self, X: Any, y: Any, sensitive_features: Any
     ) -> tuple[np.ndarray, Labels, Labels]:
+        mixed = is_mixed(X)
+        x, targets, sensitive = self._read_labelled(X, y, sensitive_features, mixed)
+        self.features_ = TableFeatures.fit(X, sensitive).announced() if mixed else None
+        return self.features_.encode(X) if self.features_ else x, targets, sensitive
+
+    def _read_labelled(
+        self, X: Any, y: Any, sensitive_features: Any, as_table: bool
+    ) -> tuple[Any, Labels, Labels]:
+        """X as a checked array or, with `as_table`, as it is."""
         self.__dict__.pop("n_components_", None)  # a failed fit must not leave the last one usable
         self._check_parameters()
         if y is None:
             raise ValueError("the encoder requires y to be passed, but the target y is None")
-        mixed = is_mixed(X)
         x = validate_data(
-            self, from_torch(X), skip_check_array=mixed, **CHECKS, ensure_min_samples=2
+            self, from_torch(X), skip_check_array=as_table, **CHECKS, ensure_min_samples=2
         )
         targets = read_attributes(y, "y", len(x))
         sensitive = read_attributes(sensitive_features, "sensitive_features", len(x))
         self.sensitive_names_ = [attribute.name for attribute in sensitive]
-        self.features_ = TableFeatures.fit(X, sensitive).announced() if mixed else None
-        return self.features_.encode(X) if self.features_ else x, targets, sensitive
+        return x, targets, sensitive
 
     def _read_new_rows(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

@@ -14,7 +14,7 @@ from fairrep.core.files import PathLike
 from fairrep.core.store import load_tree, save_tree
 
 FORMAT = "fairrep encoder"
-VERSION = 1
+VERSION = 2
 FILE_NAME = "encoder.safetensors"
 # The only types that loading builds.
 HOMES = {
@@ -24,7 +24,17 @@ HOMES = {
     "FeatureMap": "encoders.sarl.kernels",
     "Kernel": "encoders.sarl.kernels",
     "SpectralPath": "encoders.sarl.path",
-    "Layers": "encoders.guarded.layers",
+    "AuditedSARL": "encoders.audited_sarl",
+    "Projection": "encoders.audited_sarl",
+    "Models": "encoders.guarded.models",
+    "Predictor": "encoders.guarded.predictor",
+    "Trees": "encoders.guarded.trees",
+    "Rule": "encoders.guarded.balance",
+    "Certificate": "leakage.certificate",
+    "Likeness": "encoders.likeness",
+    "Histogram": "encoders.likeness",
+    "GuardedNetwork": "encoders.guarded.legacy",
+    "Layers": "encoders.guarded.legacy",
     "TableFeatures": "tabular.features",
     "Number": "tabular.features",
     "Category": "tabular.features",
@@ -36,6 +46,7 @@ def save(encoder: Any, path: PathLike) -> None:
     if isinstance(settings["random_state"], np.random.RandomState):
         settings["random_state"] = None
     fitted = {name: value for name, value in vars(encoder).items() if name.endswith("_")}
+    fitted.pop("assessment_", None)  # it describes the data, and `transform` does not need it
     kind = next(base.__name__ for base in type(encoder).__mro__ if base.__name__ in HOMES)
     content = {"type": kind, "settings": settings, "fitted": _flatten(fitted)}
     header = {"format": FORMAT, "version": VERSION, "checksum": _checksum(content)}
@@ -50,8 +61,10 @@ def load(path: PathLike) -> Any:
     try:
         file = load_tree(path)
         version = file["version"] if file["format"] == FORMAT else 0
-        if version == VERSION and _checksum(content := file["content"]) == file["checksum"]:
-            encoder = _type(content["type"])(**content["settings"])
+        if 1 <= version <= VERSION and _checksum(content := file["content"]) == file["checksum"]:
+            is_network = version == 1 and content["type"] == "Guarded"
+            kind = _type("GuardedNetwork" if is_network else content["type"])
+            encoder = kind(**content["settings"])
             vars(encoder).update(_build(content["fitted"]))
             return encoder
         newer = version > VERSION
@@ -59,7 +72,7 @@ def load(path: PathLike) -> Any:
         newer = False
     if newer:
         raise ValueError(
-            f"{path} has format {version} and this fairrep reads {VERSION}; upgrade it"
+            f"{path} has format {version} and this fairrep reads up to {VERSION}; upgrade it"
         )
     raise ValueError(f"{path} is damaged, or is not an encoder that fairrep saved")
 

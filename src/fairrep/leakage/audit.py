@@ -1,181 +1,96 @@
-"""What an embedding still gives away, and how useful it still is."""
+"""What an embedding or a table still gives away, and how useful it still is."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import check_array
 
+from fairrep.core.folds import row_codes
 from fairrep.core.labels import Attribute, from_torch, read_attributes
-from fairrep.leakage import metrics
-from fairrep.leakage.attackers import (
-    FOLDS,
-    Attack,
-    Leak,
-    assign_folds,
-    cross_fit,
-    judged_rows,
-    null_score,
-    run_attacks,
-)
-from fairrep.tabular.features import TableFeatures, is_mixed
+from fairrep.leakage import bounds, metrics
+from fairrep.leakage.attackers import Attack, assign_folds, cross_fit, run_attacks
+from fairrep.leakage.exposure import exposures
+from fairrep.leakage.findings import AuditResult, Finding
+from fairrep.leakage.groups import Groups, groups_of
+from fairrep.leakage.leak import NAN
+from fairrep.leakage.text import clues_of
+from fairrep.tabular.everything import every_column
+from fairrep.tabular.people import people_from
 
 FEWEST_ROWS, MOST_ROWS = 30, 2_000_000
-NAN = float("nan")
+MOST_VALUES, ROWS_A_VALUE = 1000, 4  # up to which an embedding counts as having few values
 
 
-@dataclass(frozen=True)
-class Finding:
-    """The audit of one sensitive attribute. Scores are AUCs, or R² for a quantity."""
+def audit(
+    Z: Any,
+    y: Any,
+    s: Any,
+    criterion: str = "independent",
+    groups: Any = None,
+    *,
+    random_state: int = 0,
+) -> AuditResult:
+    """Attack an embedding or a table `Z` (n, r) of rows that its encoder never saw.
 
-    name: str
-    categorical: bool
-    leak: Leak
-    null: float  # the score that noise alone stays below 19 times in 20
-    majority_rate: float
-    parity_gap: float
-    unjudged_rows: int  # in classes too small to score
-
-    @property
-    def leaks(self) -> bool:
-        return self.leak.score > self.null
-
-    def __str__(self) -> str:
-        verdict = "leaks" if self.leaks else "no leak found"
-        text = (
-            f"{self.name}: {verdict}\n  strongest attacker ({self.leak.attacker}): "
-            f"{'AUC' if self.categorical else 'R²'} {self.leak.score:.3f}, "
-            f"noise alone reaches {self.null:.3f}"
-        )
-        if self.categorical:
-            text += (
-                f"\n  balanced accuracy {self.leak.balanced_accuracy:.1%}, "
-                f"majority rate {self.majority_rate:.1%}"
-            )
-        if self.leak.worst_class > self.leak.score:
-            text += (
-                f"\n  that is a mean over classes; the most exposed has {self.leak.worst_class:.3f}"
-            )
-        if self.unjudged_rows:
-            text += f"\n  {self.unjudged_rows:,} rows are in classes too small to judge"
-        if not np.isnan(self.parity_gap):
-            text += f"\n  parity gap of the target's predictions {self.parity_gap:.3f}"
-        return text
-
-
-@dataclass(frozen=True, repr=False)
-class AuditResult:
-    """With several attributes the summary values are the worst. What does not apply is NaN."""
-
-    rows: int
-    findings: tuple[Finding, ...]
-    target_accuracy: float = NAN
-    target_balanced_accuracy: float = NAN
-    target_r2: float = NAN
-
-    @property
-    def leaks(self) -> bool:
-        return any(finding.leaks for finding in self.findings)
-
-    @property
-    def attacker_auc(self) -> float:
-        return max((found.leak.score for found in self._classes), default=NAN)
-
-    @property
-    def attacker_r2(self) -> float:
-        scores = [found.leak.score for found in self.findings if not found.categorical]
-        return max(scores, default=NAN)
-
-    @property
-    def null_auc(self) -> float:
-        """The noise level of the attribute that gives `attacker_auc`."""
-        return max(((f.leak.score, f.null) for f in self._classes), default=(NAN, NAN))[1]
-
-    @property
-    def attacker_balanced_accuracy(self) -> float:
-        return max((found.leak.balanced_accuracy for found in self._classes), default=NAN)
-
-    @property
-    def parity_gap(self) -> float:
-        return max((found.parity_gap for found in self._classes), default=NAN)
-
-    @property
-    def _classes(self) -> list[Finding]:
-        return [found for found in self.findings if found.categorical]
-
-    def as_dict(self) -> dict[str, Any]:
-        names = (
-            "leaks",
-            "attacker_auc",
-            "attacker_r2",
-            "null_auc",
-            "attacker_balanced_accuracy",
-            "parity_gap",
-        )
-        findings = [asdict(found) | {"leaks": found.leaks} for found in self.findings]
-        return vars(self) | {name: getattr(self, name) for name in names} | {"findings": findings}
-
-    def __repr__(self) -> str:
-        target = f"R² {self.target_r2:.3f}"
-        if np.isnan(self.target_r2):
-            target = (
-                f"accuracy {self.target_accuracy:.1%}, balanced {self.target_balanced_accuracy:.1%}"
-            )
-        lines = [f"Audit of {self.rows:,} rows", f"target: {target}", *map(str, self.findings)]
-        return "\n".join(lines)
-
-
-def audit(Z: Any, y: Any, s: Any, *, random_state: int = 0) -> AuditResult:
-    """Attack an embedding `Z` (n, r) of rows that its encoder never saw.
-
-    `y` (n,) is the target and `s` (n,) or (n, k) the sensitive attributes, as labels or numbers.
+    `y` and `s` are (n,) or (n, k) labels or numbers: the targets and the sensitive attributes.
+    Under "given-target", only what `Z` tells beyond y counts. `groups` (n,) tells whose each row
+    is, so that attackers are scored on people whom they never saw.
     """
-    Z = TableFeatures.fit(Z).announced().encode(Z) if is_mixed(Z) else from_torch(Z)
+    if len(Z) > MOST_ROWS:
+        raise ValueError(
+            f"{len(Z):,} rows are beyond the audit's limit of {MOST_ROWS:,}; pass a sample"
+        )
+    names: list[str] = []
+    texts = pd.DataFrame()
+    if isinstance(Z, pd.Series | pd.DataFrame):
+        Z, names, texts = every_column(pd.DataFrame(Z))
+    Z = from_torch(Z)
     z = check_array(
         np.asarray(Z)[:, None] if np.ndim(Z) == 1 else Z,
         dtype=[np.float64, np.float32],
         ensure_min_samples=FEWEST_ROWS,
         input_name="Z",
     )
-    target, *others = read_attributes(y, "y", len(z))
-    if others:
-        raise ValueError(f"the audit takes one target column, but y has {len(others) + 1}")
-    attacks = [Attack(z, one, target, random_state) for one in read_attributes(s, "s", len(z))]
-    if len(z) > MOST_ROWS:
-        raise ValueError(
-            f"{len(z):,} rows are beyond the audit's limit of {MOST_ROWS:,}; pass a sample"
-        )
-    for attack in attacks:
-        require_enough_rows(attack.s)
-    folds = assign_folds(target, None, random_state)
-    (output,) = cross_fit("logistic", [Attack(z, target, seed=random_state)], [folds])
-    predicted = output.argmax(1) if target.classes else None
-    findings = tuple(
-        _finding(attack, leak, predicted)
-        for attack, leak in zip(attacks, run_attacks(attacks), strict=True)
-    )
-    if predicted is None:
-        r2 = metrics.r_squared(target.values, output[:, 0])
-        return AuditResult(len(z), findings, target_r2=r2)
-    return AuditResult(
-        len(z),
-        findings,
-        metrics.accuracy(target.values, predicted),
-        metrics.balanced_accuracy(target.values, predicted),
-    )
+    targets, sensitive = read_attributes(y, "y", len(z)), read_attributes(s, "s", len(z))
+    people = None if groups is None else people_from(groups, len(z))
+    divisions = groups_of(sensitive, targets, criterion, people)
+    clues = {str(name): clues_of(column) for name, column in texts.items()}
+    attacks = [Attack(z, one, targets[0], random_state, clues=clues) for one in divisions]
+    values = few_values(z, texts)
+    family = sum(len(one.judged) for one in divisions)
+    findings = []
+    for number, leak in enumerate(run_attacks(attacks)):
+        one, limits = leak.groups, leak.limits(family)
+        if values is not None:
+            limits["upper"] = group_bounds(one, values)
+        is_quantity = number < len(sensitive) and not sensitive[number].classes
+        r2 = _r_squared(z, sensitive[number], attacks[number]) if is_quantity else NAN
+        exposed, majority = exposures(z, one, names), metrics.majority_rate(one.s.values)
+        findings.append(Finding(leak, family, limits, values is not None, exposed, majority, r2))
+    problems = [
+        (z, target, assign_folds(target, None, random_state, people), random_state)
+        for target in targets
+    ]
+    predictions = list(zip(targets, cross_fit("logistic", problems), strict=True))
+    scores = metrics.target_scores(predictions, sensitive.banded())
+    return AuditResult(len(z), criterion, tuple(findings), **scores)
 
 
-def require_enough_rows(s: Attribute) -> None:
-    if s.classes and np.sum(np.bincount(s.values) >= FOLDS) < 2:
-        raise ValueError(f"{s.name} needs two classes with {FOLDS} rows or more to be audited")
+def few_values(z: np.ndarray, texts: pd.DataFrame | None = None) -> np.ndarray | None:
+    """Each row's number among the distinct ones, if those are few enough for a bound."""
+    columns: Sequence[pd.Series] = [] if texts is None else [one for _, one in texts.items()]
+    values = row_codes(np.column_stack([row_codes(z), *(pd.factorize(one)[0] for one in columns)]))
+    return values if values.max() < min(MOST_VALUES, len(z) / ROWS_A_VALUE) else None
 
 
-def _finding(attack: Attack, leak: Leak, predicted: np.ndarray | None) -> Finding:
-    s = attack.s
-    rows, gap = judged_rows(s), NAN
-    if s.classes and predicted is not None:
-        gap = metrics.parity_gap(predicted[rows], s.values[rows])
-    majority = metrics.majority_rate(s.values) if s.classes else NAN
-    return Finding(
-        s.name, bool(s.classes), leak, null_score(attack), majority, gap, int(np.sum(~rows))
-    )
+def group_bounds(groups: Groups, values: np.ndarray) -> np.ndarray:
+    count = values.max() + 1
+    return bounds.auc_bound(bounds.best_auc(*groups.tables(values, count)), groups.spreads, count)
+
+
+def _r_squared(z: np.ndarray, quantity: Attribute, attack: Attack) -> float:
+    problem = z, quantity, attack.folds, attack.seed
+    outputs = (cross_fit(attacker, [problem])[0] for attacker in ("logistic", "mlp", "trees"))
+    return max(metrics.r_squared(quantity.values, output[:, 0]) for output in outputs)

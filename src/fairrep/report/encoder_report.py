@@ -1,113 +1,206 @@
-"""The page that `fairrep fit` writes beside an encoder."""
+"""What `fairrep fit` says of an encoder: in the terminal, as JSON, and on a page to sign."""
 
+import datetime
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from fairrep.core.files import atomic, write_text
-from fairrep.encoders.search import Candidate
-from fairrep.leakage.audit import AuditResult
-from fairrep.report.page import bullets, element, page, picture, table
-from fairrep.report.style import GUIDE, look_of, new_figure
-from fairrep.studies.names import method_name
+from fairrep.encoders.assessment import Assessment
+from fairrep.encoders.budgeted import BudgetedEncoder
+from fairrep.leakage.certificate import Certificate
+from fairrep.leakage.verdict import UNDECIDED, list_groups
+from fairrep.report.encoder_front import draw_front, point_name
+from fairrep.report.rendering import render
+from fairrep.studies.data.checksums import sha256
+from fairrep.studies.names import METHODS
+from fairrep.tabular.labelled import Labelled
 
-COVERAGE = (
-    "The attackers are logistic regression, a two-layer network and boosted trees. They saw only "
-    "the embedding, and learned from a part of the test rows. One with more labelled rows, other "
-    "data about the same people, or a better model may do better.",
-    "The figures hold for rows like these. Audit again when the population changes.",
-    "Each sensitive column is checked alone, not in combination with the others or within the "
-    "target's classes. With several classes the budget holds for their mean, not for each.",
-    "This is a measurement, not a proof, and not anonymity: a row may still be recognised.",
-)
-
-
-def draw_front(
-    candidates: Sequence[Candidate],
-    chosen: Candidate,
-    max_auc: float,
-    before: AuditResult,
-    path: Path,
-) -> None:
-    figure, (axes,) = new_figure(1, 1, (5.5, 3.3))
-    classes = math.isnan(before.target_r2)
-
-    def position(candidate: Candidate) -> tuple[float, float]:
-        return candidate.aucs.max(), candidate.gain + 0.5 * classes
-
-    for method in dict.fromkeys(candidate.method for candidate in candidates):
-        points = [position(one) for one in candidates if one.method == method]
-        axes.plot(*zip(*points, strict=True), label=method_name(method), **look_of(method))
-    axes.plot(
-        *position(chosen), "o", markersize=13, color="black", fillstyle="none", label="Chosen"
-    )
-    axes.axvline(0.5, linestyle="--", label="Chance", **GUIDE)
-    axes.axvspan(0.5, max_auc, color="0.9", zorder=0, label="Within the budget")
-    axes.set(
-        title="Candidates on validation rows; upper left is best",
-        xlabel="Strongest attacker's AUC",
-        ylabel="Target AUC" if classes else "Target R²",
-    )
-    axes.legend()
-    with atomic(path) as scratch:
-        figure.savefig(scratch, dpi=130)
+MEASURES = {
+    "target_accuracy": "Target accuracy",
+    "target_balanced_accuracy": "Target balanced accuracy",
+    "target_auc": "Target AUC",
+    "target_r2": "Target R²",
+    "parity_gap": "Parity gap of the predictions",
+    "worst_group_auc": "An attacker's AUC on the worst group",
+}
+MOST_GROUPS_SHOWN = 40
 
 
-def write_report(
-    path: Path,
-    name: str,
-    max_auc: float,
-    before: AuditResult,
-    after: AuditResult,
-    notes: Sequence[str],
-    front: Path,
-    method: str,
-) -> None:
-    holds_rows = method == "kernel-sarl"
-    write_text(
-        path,
-        page(
-            "What this encoder hides",
-            element(
-                "p", f"{name} was the most useful encoder within an attacker AUC of {max_auc}."
-            ),
-            element("h2", f"Before and after, on {after.rows:,} rows that chose nothing"),
-            table(
-                pd.DataFrame({"Before": _measures(before), "After": _measures(after)}).reset_index(
-                    names=""
-                )
-            ),
-            *([element("h2", "Notes"), bullets(*notes)] if notes else []),
-            element("h2", "The trade-off"),
-            picture(front, "Each candidate's usefulness against its strongest attacker"),
-            element("h2", "What this covers"),
-            bullets(
-                *COVERAGE,
-                "The encoder's file holds training rows: share it as you would share them."
-                if holds_rows
-                else "The encoder's file holds weights, column statistics and the names of common "
-                "categories, but no training rows.",
-            ),
-        ),
-    )
+@dataclass(frozen=True)
+class EncoderReport:
+    encoder: BudgetedEncoder
+    method: str
+    table: Path
+    labelled: Labelled
+    notes: Sequence[str]
+    failure: str  # why there was nothing to judge
+    command: Callable[[dict[str, Any]], str]  # the fit's, with changes of parameters
 
+    @property
+    def assessment(self) -> Assessment | None:
+        return self.encoder.assessment_
 
-def _measures(result: AuditResult) -> pd.Series:
-    values = {
-        "Target accuracy": result.target_accuracy,
-        "Target balanced accuracy": result.target_balanced_accuracy,
-        "Target R²": result.target_r2,
-    }
-    for found in result.findings:
-        score = "AUC" if found.categorical else "R²"
-        exposed = found.leak.worst_class if found.leak.worst_class > found.leak.score else math.nan
-        values |= {
-            f"{found.name}: strongest attacker's {score}": found.leak.score,
-            f"{found.name}: the same on the most exposed class": exposed,
-            f"{found.name}: {score} that noise alone reaches 1 time in 20": found.null,
-            f"{found.name}: attacker's balanced accuracy": found.leak.balanced_accuracy,
-            f"{found.name}: parity gap of the target's predictions": found.parity_gap,
+    @property
+    def certificate(self) -> Certificate | None:
+        return getattr(self.encoder, "certificate_", None)
+
+    @property
+    def met(self) -> bool:
+        return bool(self.assessment and self.assessment.verdict.met)
+
+    def statement(self) -> str:
+        """The verdict and, if there is one, the guarantee, in plain words."""
+        if not self.assessment:
+            return f"No encoder was made, as {self.failure}."
+        verdict = self.assessment.verdict
+        if not verdict.met:
+            return verdict.reason
+        hidden = " or ".join(self.labelled.sensitive)
+        given = self.encoder.criterion == "given-target"
+        among = f" among rows with the same {' and '.join(self.labelled.targets)}" if given else ""
+        limit = (
+            f"can tell any group of {hidden} from the rest{among} with an AUC above "
+            f"{verdict.sufficient_budget:g} (0.5 is guessing)"
+        )
+        if self.certificate:
+            gap = math.ceil(1000 * self.certificate.gap_bound) / 10
+            promise = (
+                f"Certified: for independent rows like these, at 95% confidence, nobody who sees "
+                f"only a row's output {limit}, and no model built on the output treats two such "
+                f"groups differently by more than {gap:g} percentage points."
+            )
+        else:
+            promise = (
+                f"Audited, not certified: for rows like these, at 95% confidence, none of our "
+                f"attackers {limit}. A better attacker may."
+            )
+        waived = f" This says nothing of {list_groups(verdict.waived)}." if verdict.waived else ""
+        return f"The budget is an AUC of {verdict.budget:g}. {promise}{waived}"
+
+    def text(self) -> str:
+        if not self.assessment:
+            return self.statement()
+        found = self.assessment
+        lines = [
+            f"Verdict: met. {self.statement()}" if self.met else found.refusal(self.command),
+            "",
+            f"{self._name()}, on {found.rows['held_out']:,} held-out rows:",
+            self._before_and_after().set_index("").rename_axis(None).to_string(),
+        ]
+        if found.proxies:
+            strongest = [f"{name} ({auc:.2f})" for name, auc in list(found.proxies.items())[:3]]
+            lines.append(f"The columns that tell most on their own: {', '.join(strongest)}.")
+        return "\n".join(lines)
+
+    def facts(self, saved: Path | None) -> dict[str, Any]:
+        found, certificate, features = self.assessment, self.certificate, self.encoder.features_
+        facts: dict[str, Any] = {
+            "verdict": found.verdict.state if found else UNDECIDED,
+            "met": self.met,
+            "statement": self.statement(),
+            "max_auc": self.encoder.max_auc,
+            "criterion": self.encoder.criterion,
+            "auc_bound": certificate and certificate.auc_bound,
+            "gap_bound": certificate and certificate.gap_bound,
+            "certificate": certificate and asdict(certificate),
+            "file": self.table.name,
+            "file_sha256": sha256(self.table),
+            "targets": list(self.labelled.targets),
+            "sensitive": list(self.labelled.sensitive),
+            "inputs": [column.name for column in features.columns] if features else [],
+            "date": datetime.datetime.now(datetime.UTC).date().isoformat(),
+            "version": metadata.version("fairrep"),
+            "command": self.command({}),
+            "encoder_sha256": saved and sha256(saved),
         }
-    return pd.Series(values).dropna().map("{:.3f}".format)
+        if not found:
+            return facts
+        return facts | {
+            "rows": found.rows,
+            "rows_needed": found.rows_needed,
+            "groups_in_the_way": found.verdict.in_the_way,
+            "waived": found.verdict.waived,
+            "ways_on": [] if self.met else [self.command(one) for one in found.ways_on().values()],
+            "chosen": {"method": self.method, **asdict(found.chosen)},
+            "candidates": [{"method": self.method, **asdict(point)} for point in found.front],
+            "before": found.before,
+            "after": found.after,
+            "proxies": found.proxies,
+            "target_alone_auc": found.target_alone_auc,
+            "unsafe_targets": found.unsafe_targets,
+            "error_rates": found.errors.to_dict("records"),
+        }
+
+    def write(self, page: Path, front: Path | None, facts: dict[str, Any]) -> None:
+        context = {"report": self, "facts": facts, "found": self.assessment, "front": front}
+        if self.assessment and front:
+            draw_front(self.assessment, front)
+            context |= {"name": self._name(), "tables": self._tables(self.assessment)}
+        page.write_text(render("encoder.html", **context), encoding="utf-8")
+
+    def _name(self) -> str:
+        assert self.assessment
+        return f"{METHODS[self.method]} with {point_name(self.assessment.chosen)}"
+
+    def _before_and_after(self) -> pd.DataFrame:
+        assert self.assessment
+        stages = pd.DataFrame({"Before": self.assessment.before, "After": self.assessment.after})
+        shown = stages.loc[list(MEASURES)].astype(float).dropna(how="all").rename(MEASURES)
+        return shown.map(_number).reset_index(names="")
+
+    def _tables(self, found: Assessment) -> dict[str, pd.DataFrame]:
+        groups = found.groups.nlargest(MOST_GROUPS_SHOWN, "upper")
+        limit = "No attacker exceeds" if self.certificate else "Our attackers stay below"
+        return {
+            "before_and_after": self._before_and_after(),
+            "groups": pd.DataFrame(
+                {
+                    "Group, against the rest": groups["group"],
+                    "Rows on the smaller side": groups["rows"].map("{:,}".format),
+                    "AUC before": groups["before"].map(_number),
+                    "AUC after": groups["auc"].map(_number),
+                    limit: groups["upper"].map(_limit),
+                }
+            ),
+            "front": pd.DataFrame(
+                {
+                    "Point": number,
+                    "Options": " ".join(
+                        f"--{name} {value:g}" for name, value in point.settings.items()
+                    ),
+                    "Target explained": f"{point.gain:.1%}",
+                    "Budget needed": _limit(point.bound),
+                    "": "chosen" if point == found.chosen else "",
+                }
+                for number, point in enumerate(found.front, 1)
+            ),
+            "proxies": pd.DataFrame(
+                {"Column": list(found.proxies), "AUC": list(map(_number, found.proxies.values()))}
+            ),
+            "errors": _error_table(found.errors),
+        }
+
+
+def _error_table(errors: pd.DataFrame) -> pd.DataFrame:
+    """A row per target and group, with each rate before and after in one cell."""
+    keys = ["target", "group", "rows"]
+    before, after = (
+        errors[errors["stage"] == stage].drop(columns="stage").set_index(keys).map(_number)
+        for stage in ("before", "after")
+    )
+    cells = (before + " → " + after).replace("– → –", "–").reset_index()
+    return cells.rename(columns=lambda name: name.replace("_", " ").capitalize())
+
+
+def _number(value: float) -> str:
+    return "–" if math.isnan(value) else f"{value:z.3f}"
+
+
+def _limit(value: float) -> str:
+    """Rounded up, as a bound must be."""
+    return _number(value if math.isnan(value) else min(1, math.ceil(round(1000 * value, 6)) / 1000))

@@ -5,11 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from fairrep.core.labels import Labels
 from fairrep.core.splits import Dataset, Split
 from fairrep.encoders.sweep import Embedding
-from fairrep.leakage.attackers import ATTACKERS, Attack, null_score, run_attacks
+from fairrep.leakage import noise
+from fairrep.leakage.attackers import ATTACKERS, Attack, run_attacks
+from fairrep.leakage.audit import few_values, group_bounds
+from fairrep.leakage.groups import Groups, groups_of
+from fairrep.leakage.leak import NAN, Leak
+from fairrep.leakage.metrics import highest
 
 MANY_CLASSES = 50  # beyond this, trees are slow and attack selected points only
+QUICK_ATTACKERS = [name for name in ATTACKERS if name not in ("trees", "forest")]
 
 
 def audit_sweep(
@@ -28,22 +35,52 @@ def audit_sweep(
     )
     chosen = points[wanted & np.array([bool(embeddings[n].parts) for n in points["embedding"]])]
     attacks = [
-        _attack(embeddings[n].parts["test"], dataset[embeddings[n].split], selected)
+        _attacks(embeddings[n], dataset[embeddings[n].split], selected)
         for n, selected in zip(chosen["embedding"], chosen["selected"], strict=True)
     ]
-    found = [(leak.score, leak.balanced_accuracy, leak.attacker) for leak in run_attacks(attacks)]
-    columns = ["attacker_auc", "attacker_balanced_accuracy", "attacker"]
-    return points.join(pd.DataFrame(found, chosen.index, columns))
+    leaks = iter(run_attacks([attack for of_point in attacks for attack in of_point]))
+    found = [_summary(of_point[0].z, [next(leaks) for _ in of_point]) for of_point in attacks]
+    return points.join(pd.DataFrame(found, chosen.index))
 
 
-def noise_level(dataset: Dataset) -> float:
-    """The AUC that attackers reach 1 time in 20 on these test labels, given only noise."""
-    split = next(split for split in dataset if "test" in split.parts)
-    noise = np.random.default_rng(0).standard_normal((len(split.parts["test"].x), 2))
-    return null_score(_attack(noise, split, selected=False))
+def _attacks(embedding: Embedding, split: Split, selected: bool) -> list[Attack]:
+    z, y = embedding.parts, split.y_classes["test"]
+    return [
+        Attack(
+            z["test"],
+            test,
+            y,
+            split.seed,
+            ATTACKERS if selected or test.s.classes <= MANY_CLASSES else QUICK_ATTACKERS,
+            taught=(z["train"], train),
+        )
+        for train, test in _divisions(split)
+    ]
 
 
-def _attack(z: np.ndarray, split: Split, selected: bool) -> Attack:
-    s, y = split.s_classes["test"], split.y_classes["test"]
-    attackers = ATTACKERS if selected or s.classes <= MANY_CLASSES else ("logistic", "mlp")
-    return Attack(z, s, y, split.seed, attackers)
+def _divisions(split: Split) -> list[tuple[Groups, Groups]]:
+    """The same groups among the training rows and among the test rows."""
+    train, test = split.train, split.parts["test"]
+    rows = np.split(np.arange(len(train.x) + len(test.x)), [len(train.x)])
+    people = None
+    if train.people is not None and test.people is not None:
+        people = np.concatenate([train.people, test.people])
+    s, y = Labels.joined([train.s, test.s]).banded(rows[0]), Labels.joined([train.y, test.y])
+    return [
+        (one.take(rows[0]), one.take(rows[1])) for one in groups_of(s, y, "independent", people)
+    ]
+
+
+def _summary(z: np.ndarray, leaks: Sequence[Leak]) -> dict[str, float | str]:
+    strongest, values = max(leaks, key=lambda leak: leak.score), few_values(z)
+    errors = np.concatenate([leak.errors[leak.scored] for leak in leaks])
+    bounds = [] if values is None else [group_bounds(leak.groups, values).max() for leak in leaks]
+    return {
+        "attacker": strongest.attacker,
+        "attacker_auc": strongest.score,
+        "null_auc": strongest.null,
+        "attacker_balanced_accuracy": strongest.balanced_accuracy,
+        "worst_group_auc": highest(leak.worst_group_auc for leak in leaks),
+        "null_worst_group_auc": noise.null_of_worst(errors),
+        "auc_bound": max(bounds, default=NAN),
+    }

@@ -23,6 +23,7 @@ from fairrep.studies.schema import (
     Weight,
     explain,
 )
+from fairrep.synthesis import settings as generators
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
 PublicData = Literal[
@@ -55,6 +56,8 @@ class Study(Section):
     sensitive: Values[str] | None = None
     drop: list[str] = []
     categorical: list[str] = []
+    group_by: str | None = None
+    independent_rows: bool = False
     images: Images | None = None
     target_probe: Probe = "logistic"
     adversary_probe: Probe = "mlp"
@@ -100,7 +103,7 @@ class EndToEnd(Section):
 class Gan(Section):
     label: str
     protected: str
-    deltas: Values[Positive]
+    deltas: Values[Weight]
     limits: dict[Literal["label_parity_gap", "attacker_auc", "worst_column_distance"], Share]
     steps: Count
     reprogramming_steps: Count
@@ -142,10 +145,14 @@ class Reprogramming(Section):
     limits: Limits
 
 
+def _over(defaults: dict[str, Any]) -> BeforeValidator:
+    return BeforeValidator(lambda changes: generators.changed(defaults, changes))
+
+
 class FairGan(Section):
-    gan: Gan | None
-    source: SourceTable
-    reprogramming: Reprogramming
+    gan: Annotated[Gan | None, _over(generators.GAN)]
+    source: Annotated[SourceTable, _over(generators.SOURCE)]
+    reprogramming: Annotated[Reprogramming, _over(generators.REPROGRAMMING)]
     scenarios: dict[Name, Scenario | None]
 
 

@@ -27,17 +27,17 @@ class SarlMethod(Method):
     n_components: Values[Count] | None = None
 
 
-class TrainedMethod(Method):
+class GuardedMethod(Method):
+    max_auc: Annotated[float, Field(ge=0.5, le=1)]
+    criterion: Values[Literal["independent", "given-target"]] | None = None
+    levels: Values[Annotated[int, Field(ge=2)] | Literal["auto"]] | None = None
+    balance: Values[Share | Literal["auto"]] | None = None
+    waive_under: Natural | None = None
+
+
+class NetworkMethod(Method):
     steps: Values[Count] | None = None
     hidden: Values[Natural] | None = None
-
-
-class GuardedMethod(TrainedMethod):
-    max_auc: Annotated[float, Field(ge=0.5, le=1)]
-    n_components: Values[Count] | None = None
-
-
-class NetworkMethod(TrainedMethod):
     penalty: Values[Weight]
     size: Values[Count] | None = None
     batch_size: Values[Annotated[int, Field(ge=2)]] | None = None

@@ -5,9 +5,11 @@ import pandas as pd
 
 from fairrep.core.labels import Attribute
 from fairrep.leakage.attackers import Attack, run_attacks
+from fairrep.leakage.groups import Groups
 from fairrep.synthesis.codec import Codec
 
 DETECTION_ROWS = 1500  # of each kind
+DETECTORS = ("logistic", "mlp", "trees")
 HISTOGRAM_BINS = 12
 
 
@@ -81,4 +83,4 @@ def _detection_auc(real: np.ndarray, generated: np.ndarray, seed: int) -> float:
     count = min(DETECTION_ROWS, len(rows) // 2)
     both = np.vstack([real[rows[:count]], generated[rows[-count:]]])
     kinds = Attribute("generated", np.arange(2 * count) // count, 2)
-    return run_attacks([Attack(both, kinds, seed=seed)])[0].score
+    return run_attacks([Attack(both, Groups.of(kinds), seed=seed, attackers=DETECTORS)])[0].score

@@ -1,25 +1,31 @@
-"""Scores that the FairGAN studies share, and how a sweep's run is chosen."""
+"""Scores of generated rows, for the pipeline and the command line alike."""
 
 import json
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from fairrep.core.labels import Attribute
-from fairrep.leakage import metrics
-from fairrep.leakage.attackers import Attack, null_score, run_attacks
+from fairrep.leakage import metrics, noise
+from fairrep.leakage.attackers import Attack, run_attacks
+from fairrep.leakage.bounds import RISK
+from fairrep.leakage.groups import Groups
+from fairrep.leakage.leak import Leak
 from fairrep.leakage.probes import Task, run_probes
+from fairrep.leakage.verdict import judge
 from fairrep.synthesis.codec import Codec, Column
-from fairrep.synthesis.realism import measure_realism
+from fairrep.synthesis.realism import column_distances, input_distance, measure_realism
+from fairrep.synthesis.reprogram import Generated, Reprogrammed
 
 Scores = dict[str, Any]
+ATTACKED_ROWS = 3000
 
 
 def attribute(column: pd.Series) -> Attribute:
     codes, classes = pd.factorize(column, sort=True, use_na_sentinel=False)
-    return Attribute(str(column.name), codes, len(classes))
+    return Attribute(str(column.name), codes, len(classes), [str(one) for one in classes])
 
 
 def prediction_scores(actual: pd.Series, predicted: pd.Series, groups: pd.Series) -> Scores:
@@ -32,17 +38,66 @@ def prediction_scores(actual: pd.Series, predicted: pd.Series, groups: pd.Series
     }
 
 
-def leak_scores(z: np.ndarray, groups: pd.Series, seed: int) -> Scores:
-    (leak,) = run_attacks([Attack(z, attribute(groups), seed=seed)])
-    return {"attacker_auc": leak.score, "attacker_balanced_accuracy": leak.balanced_accuracy}
+def attack(z: np.ndarray, groups: pd.Series, seed: int) -> Leak:
+    return run_attacks([Attack(z, Groups.of(attribute(groups)), seed=seed)])[0]
+
+
+def leak_scores(leak: Leak, waive_under: int = 0) -> Scores:
+    """The limits are those of the worst group."""
+    limits = leak.limits()
+    return {
+        "attacker_auc": leak.score,
+        "attacker_balanced_accuracy": leak.balanced_accuracy,
+        "worst_group_auc": leak.worst_group_auc,
+        "attacker_auc_lower": limits["lower"].max(),
+        "attacker_auc_upper": judge(limits, 1, certified=False, waive_under=waive_under).bound,
+    }
+
+
+def gap_scores(table: pd.DataFrame, roles: tuple[str, str]) -> Scores:
+    """The largest difference between two groups in the share of a label, and its limits."""
+    labels, groups = (attribute(table[name]) for name in roles)
+    gap = metrics.parity_gap(labels.values, groups.values)
+    # The standard error of the difference between the two smallest groups, at its largest.
+    error = np.sqrt(np.sum(1 / np.sort(np.bincount(groups.values))[:2])) / 2
+    comparisons = labels.classes * groups.classes * max(groups.classes - 1, 1) / 2
+    return {
+        "label_parity_gap": gap,
+        "label_parity_gap_lower": max(0.0, gap + ndtri(RISK / comparisons) * error),
+        "label_parity_gap_upper": min(1.0, gap - ndtri(RISK) * error),
+    }
 
 
 def noise_floor(real: pd.DataFrame, other: pd.DataFrame, codec: Codec, groups: pd.Series) -> Scores:
     """What the measures show for as many `other` real rows, and attackers for mere noise."""
-    noise = np.random.default_rng(0).standard_normal((len(groups), 2))
-    return measure_realism(
-        real, other.sample(min(len(real), len(other)), random_state=0), codec
-    ) | {"attacker_auc": null_score(Attack(noise, attribute(groups)))}
+    realism = measure_realism(real, other.sample(min(len(real), len(other)), random_state=0), codec)
+    errors = noise.standard_errors(Groups.of(attribute(groups)))
+    return realism | {"attacker_auc": noise.null_of_mean(errors)}
+
+
+def table_scores(
+    table: pd.DataFrame, real: pd.DataFrame, roles: tuple[str, str], codec: Codec, seed: int
+) -> Scores:
+    """How fair a synthetic table is, and how a classifier trained on it does on `real` rows."""
+    label, protected = roles
+    attacked, others = table[:ATTACKED_ROWS], codec.only(set(codec.names) - {protected})
+    return (
+        gap_scores(table, roles)
+        | utility_scores(table, real, label, protected, codec, seed)
+        | leak_scores(attack(others.encode(attacked), attacked[protected], seed))
+    )
+
+
+def row_scores(model: Reprogrammed, generated: Generated, rows: pd.DataFrame) -> Scores:
+    """How well the rows that were generated from `rows` predict, and how like them they are."""
+    scores = prediction_scores(
+        rows[model.labels.name], generated.predicted, rows[model.groups.name]
+    )
+    distances = column_distances(rows, generated.carried, model.carried)
+    return scores | {
+        "worst_column_distance": max(distances.values()),
+        "input_distance": input_distance(rows, generated.carried, model.carried),
+    }
 
 
 def utility_scores(
@@ -63,13 +118,3 @@ def record(method: str, seed: int, part: str, selected: bool, **setting: Any) ->
     """The columns that say which run a row of scores belongs to."""
     about = {"method": method, "seed": seed, "part": part, "selected": selected, "status": "ok"}
     return about | {"setting": json.dumps(setting), "penalty": setting.get("delta", 0), **setting}
-
-
-def best_run(validation: Sequence[Scores], metric: str, limits: Mapping[str, float]) -> int:
-    """The run with the highest `metric` within the limits or, failing that, the nearest to them."""
-
-    def rank(number: int) -> tuple[float, float]:
-        scores = validation[number]
-        return sum(max(scores[name] - limit, 0) for name, limit in limits.items()), -scores[metric]
-
-    return min(range(len(validation)), key=rank)

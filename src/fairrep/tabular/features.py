@@ -11,11 +11,13 @@ from pandas.api import types
 from fairrep.core.labels import Attribute
 from fairrep.core.messages import find_columns
 from fairrep.tabular.cells import as_days, category_keys, plain_columns, require_no_stray_text
+from fairrep.tabular.people import People, person_columns
 
 MOST_CATEGORIES = 100
 FEWEST_ROWS_A_CATEGORY = 5  # a rarer value teaches nothing, and may name a person
 MANY_VALUES = 50
 COPY = "is a copy of a sensitive column"
+NAMES_PEOPLE = "seems to name people"
 MAX_VALUES = 2 * 10**9
 
 
@@ -65,10 +67,19 @@ class TableFeatures:
     left_out: dict[str, str]  # column: why
 
     @classmethod
-    def fit(cls, table: pd.DataFrame, sensitive: Sequence[Attribute] = ()) -> "TableFeatures":
+    def fit(
+        cls,
+        table: pd.DataFrame,
+        sensitive: Sequence[Attribute] = (),
+        people: People | None = None,
+    ) -> "TableFeatures":
+        table = plain_columns(table)
+        people = people or People(None, person_columns(table, sensitive))
         found = {
-            str(name): _feature(column.rename(str(name)), sensitive)
-            for name, column in plain_columns(table).items()
+            str(name): NAMES_PEOPLE
+            if name in people.columns
+            else feature_of(column.rename(str(name)), sensitive, people.codes)
+            for name, column in table.items()
         }
         left_out = {name: why for name, why in found.items() if isinstance(why, str)}
         columns = [one for one in found.values() if not isinstance(one, str)]
@@ -103,15 +114,19 @@ class TableFeatures:
         table = plain_columns(table)
         names = find_columns(table, [column.name for column in self.columns])
         ends = np.cumsum([column.width for column in self.columns])
-        if len(table) * ends[-1] > MAX_VALUES:
-            raise ValueError(
-                f"{len(table):,} rows of {ends[-1]:,} features are beyond the limit of "
-                f"{MAX_VALUES:,} values; use fewer rows at a time"
-            )
+        require_size(len(table), ends[-1])
         matrix = np.empty((ends[-1], len(table)), dtype=np.float32).T
         for column, name, end in zip(self.columns, names, ends, strict=True):
             matrix[:, end - column.width : end] = column.encode(table[name])
         return matrix
+
+
+def require_size(rows: int, width: int) -> None:
+    if rows * width > MAX_VALUES:
+        raise ValueError(
+            f"{rows:,} rows of {width:,} features are beyond the limit of {MAX_VALUES:,} values; "
+            "use fewer rows at a time"
+        )
 
 
 def is_mixed(given: object) -> bool:
@@ -156,7 +171,9 @@ def copies(column: pd.Series, attribute: Attribute) -> bool:
     return pairs == len(distinct) == len(np.unique(values)) > 1
 
 
-def _feature(column: pd.Series, sensitive: Sequence[Attribute]) -> Number | Category | str:
+def feature_of(
+    column: pd.Series, sensitive: Sequence[Attribute] = (), people: np.ndarray | None = None
+) -> Number | Category | str:
     """The column's encoding, or why it has none."""
     column = column.infer_objects()
     if is_identifier(column):
@@ -172,7 +189,12 @@ def _feature(column: pd.Series, sensitive: Sequence[Attribute]) -> Number | Cate
             flagged = len(known) < len(values)
             return Number(column.name, float(known.mean()), spread, flagged, not numeric)
         return "is constant"
-    counts = category_keys(column).fillna("").value_counts().sort_index()
+    keys = category_keys(column).fillna("")
+    if people is not None:  # one person's many rows do not make a value common
+        keys = keys[
+            ~pd.DataFrame({"key": keys.to_numpy(), "person": people}).duplicated().to_numpy()
+        ]
+    counts = keys.value_counts().sort_index()
     common = counts[counts >= FEWEST_ROWS_A_CATEGORY].nlargest(MOST_CATEGORIES)
     if len(counts) < 2 or common.empty:
         return "is constant" if len(counts) < 2 else "has no value that repeats enough"

@@ -1,39 +1,48 @@
 """A user's table divided into inputs, target and sensitive attributes."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from fairrep.core.labels import MAX_FLOAT_CLASSES, Attribute, read_attributes
+from fairrep.core.labels import MAX_FLOAT_CLASSES, Labels, read_attributes
 from fairrep.core.messages import find_columns
 from fairrep.tabular.cells import as_days, category_keys, require_no_stray_text
+from fairrep.tabular.people import find_people, person_columns
 
 
 @dataclass(frozen=True)
 class Labelled:
     inputs: pd.DataFrame
-    labels: pd.DataFrame  # the target's column, then the sensitive ones
+    labels: pd.DataFrame  # the targets' columns, then the sensitive ones
+    target_count: int
+    unused: pd.DataFrame  # the dropped columns, which may still tell whose a row is
+    person: np.ndarray | None  # whose each row is, if the user said so
     notes: list[str]  # what the user should know about how the table was read
 
     @classmethod
     def of(
         cls,
         table: pd.DataFrame,
-        target: str,
+        target: str | Sequence[str],
         sensitive: Sequence[str],
         drop: Collection[str] = (),
         categorical: Collection[str] = (),
+        group_by: str | None = None,
+        independent_rows: bool = False,
     ) -> "Labelled":
         """Rows that lack a label are left out and counted."""
+        targets = [target] if isinstance(target, str) else target
         names, as_classes = (
-            find_columns(table, [target, *sensitive]),
+            find_columns(table, [*targets, *sensitive]),
             find_columns(table, categorical),
         )
         if len(set(names)) < len(names):
             raise ValueError("the target and the sensitive columns must all differ")
+        if group_by and independent_rows:
+            raise ValueError("rows cannot be both grouped by a column and independent")
         notes = [
             f"{count:,} of {len(table):,} rows have no {name!r} and are left out"
             for name, count in table[names].isna().sum().items()
@@ -52,24 +61,38 @@ class Labelled:
                 notes.append(
                     f"{name!r} has {single:,} class(es) of one row, too few to learn or audit"
                 )
-        inputs = table.drop(columns=[*names, *find_columns(table, drop)])
+        person = np.arange(len(table)) if independent_rows else None
+        if group_by:
+            person = category_keys(table[find_columns(table, [group_by])[0]]).to_numpy(object)
+        unused = table[list(dict.fromkeys(find_columns(table, drop)))]
+        inputs = table.drop(columns=[*names, *unused])
         coded = {name: "category" for name in as_classes if name in inputs}
-        return cls(inputs.astype(coded), labels, notes)
+        return cls(inputs.astype(coded), labels, len(targets), unused, person, notes)
 
     @property
-    def target(self) -> pd.Series:
-        return self.labels.iloc[:, 0]
+    def targets(self) -> pd.DataFrame:
+        return self.labels.iloc[:, : self.target_count]
 
     @property
     def sensitive(self) -> pd.DataFrame:
-        return self.labels.iloc[:, 1:]
+        return self.labels.iloc[:, self.target_count :]
 
-    def attributes(self) -> tuple[Attribute, list[Attribute]]:
-        target, *sensitive = read_attributes(self.labels, "column", len(self.labels))
-        return target, sensitive
+    def attributes(self) -> tuple[Labels, Labels]:
+        """The targets, and the sensitive columns."""
+        columns = read_attributes(self.labels, "column", len(self.labels))
+        return Labels(columns[: self.target_count]), Labels(columns[self.target_count :])
+
+    def people(self) -> tuple[np.ndarray | None, list[str]]:
+        """What the inputs alone cannot tell of whose each row is, and a note if it is a guess."""
+        labels = self.attributes()
+        if self.person is not None or not person_columns(self.unused, labels[1]):
+            return self.person, []
+        found = find_people(self.inputs.join(self.unused), *labels)
+        return found.codes, found.notes()
 
     def take(self, rows: np.ndarray) -> "Labelled":
-        return Labelled(self.inputs.iloc[rows], self.labels.iloc[rows], self.notes)
+        frames = {name: getattr(self, name).iloc[rows] for name in ("inputs", "labels", "unused")}
+        return replace(self, **frames, person=None if self.person is None else self.person[rows])
 
 
 def _label(column: pd.Series, categorical: bool) -> pd.Series:

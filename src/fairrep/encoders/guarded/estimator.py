@@ -1,116 +1,167 @@
-"""Guarded: an encoder that holds against non-linear attackers, within a stated budget."""
+"""Guarded: an output of a few values, with a bound on what any attacker can learn from it."""
 
-import copy
-import warnings
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval
+from sklearn.utils import check_scalar
 
-from fairrep.encoders.base import Encoder
+from fairrep.core.labels import MAX_CLASSES, Labels
+from fairrep.core.parallel import in_parallel
+from fairrep.encoders.assessment import Point, Trial
+from fairrep.encoders.base import NothingToKeepError
+from fairrep.encoders.budgeted import BudgetedEncoder
+from fairrep.encoders.guarded.front import BALANCES, Candidate, Front, choose
+from fairrep.encoders.guarded.models import Models
+from fairrep.encoders.problem import Problem
+from fairrep.leakage.bounds import RISK, lookup_auc
+from fairrep.leakage.certificate import Certificate, certificate_of, certified_limits
+from fairrep.leakage.exposure import exposures
+from fairrep.leakage.verdict import UNDECIDED, judge
+
+FIRST_SHARE = 0.8  # of the risk, where a second candidate is tried if the first one fails
+BLOCK_VALUES = 2**23
 
 
-class BudgetError(ValueError):
-    """No useful encoder meets the budget. `closest` is the fitted one that came nearest."""
+class Guarded(BudgetedEncoder):
+    """A prediction of y in a few levels that all groups fill alike, with a certificate.
 
-    def __init__(self, message: str, closest: Any = None) -> None:
-        super().__init__(message)
-        self.closest = closest
-
-
-class Guarded(Encoder):
-    """A small network whose embedding keeps y while fresh attackers stay within `max_auc` on s.
-
-    Several penalties are trained side by side on three quarters of the rows. The most useful one
-    that the audit's attackers find within the budget on the other quarter is kept. If there is
-    none, `fit` raises `BudgetError`.
+    A third to a half of the rows are set aside and only certify: at 95% confidence, no attacker
+    who sees the output exceeds `certificate_.auc_bound` on any group. If that is not within
+    `max_auc`, `fit` raises `BudgetError`, which says how to go on.
 
     Parameters
     ----------
-    max_auc : the budget, for every sensitive attribute; 0.5 is chance. For a quantity it is
-        turned into an R², 0.55 into 0.008.
-    n_components : the embedding's size; by default one per target class less one, up to 64.
-    hidden : units in the hidden layer.
-    steps : training steps; by default about 30 passes, from 150 to 1,000 steps.
-    random_state : seeds the split, the start and the batches.
+    max_auc : the budget, from 0.5 (chance) to 1. None trains on all rows and certifies nothing.
+    criterion : "independent", or "given-target" to hide only what y does not tell.
+    levels : the most values that the output takes. "auto" takes the most useful number that can
+        be certified, from one per class upward.
+    balance : from 1 (equal shares in all groups) to 0 (ignore the groups). "auto" is 1, unless
+        `levels` is "auto" too and the budget leaves room.
+    waive_under : groups with fewer held-out rows need not be certified.
+    random_state : seeds the division of the rows.
 
     Attributes
     ----------
-    penalty_ : the chosen weight of the adversary's R².
-    validation_auc_ : the strongest attacker's AUC on the validation rows.
+    certificate_ : the bounds, the rows behind them, and the groups that were waived.
+    levels_, balance_ : the values in use.
+    outputs_ : (levels, n_components_), the rows that `transform` chooses from. For each target they
+        hold its mean, its classes' probabilities or, of two classes, that of the second.
+    assessment_ : the verdict, the trade-off, and the figures before and after.
     """
 
-    _parameter_constraints: dict[str, list[Any]] = {
-        "max_auc": [Interval(Real, 0.5, 1, closed="both")],
-        "n_components": [Interval(Integral, 1, None, closed="left"), None],
-        "hidden": [Interval(Integral, 1, None, closed="left")],
-        "steps": [Interval(Integral, 1, None, closed="left"), None],
-        "random_state": ["random_state"],
-    }
+    certificate_: Certificate | None
 
     def __init__(
         self,
-        max_auc: float = 0.55,
+        max_auc: float | None = 0.55,
+        criterion: str = "independent",
+        levels: int | str = "auto",
         *,
-        n_components: int | None = None,
-        hidden: int = 32,
-        steps: int | None = None,
+        balance: float | str = "auto",
+        waive_under: int = 0,
         random_state: Any = 0,
     ) -> None:
         self.max_auc = max_auc
-        self.n_components = n_components
-        self.hidden = hidden
-        self.steps = steps
+        self.criterion = criterion
+        self.levels = levels
+        self.balance = balance
+        self.waive_under = waive_under
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, *, sensitive_features: Any = None) -> Self:
-        """`X` is (n, d); `y` and `sensitive_features` are (n,) or (n, k) labels or numbers."""
-        # Only fitting needs torch, which takes seconds to import.
-        from fairrep.encoders.guarded.search import MOST_TRAINING_ROWS, Search
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        if self.levels != "auto":
+            check_scalar(self.levels, "levels", Integral, min_val=2, max_val=MAX_CLASSES)
+        if self.balance != "auto" and not 0 <= check_scalar(self.balance, "balance", Real) <= 1:
+            raise ValueError(f"balance must be from 0 to 1, not {self.balance}")
 
-        x, targets, sensitive = self._read_training_rows(X, y, sensitive_features)
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
-        sample = x[:: max(1, len(x) // MOST_TRAINING_ROWS)]
-        self.mean_, extent = sample.mean(0, dtype=np.float64), np.ptp(sample, axis=0)
-        # A rare 0/1 column would become huge at unit variance.
-        spread = np.where(extent == 1, 0.5, sample.std(0, dtype=np.float64))
-        self.scale_ = np.where(extent > 0, spread, np.inf)
-        search = Search(self.max_auc, self.n_components, self.hidden, self.steps, seed)
-        found = search.run(lambda rows: self._scaled(x[rows]), targets, sensitive)
-        self.penalty_, self.validation_auc_ = found.penalty, found.verdict.auc
-        self.layers_, self.n_components_ = found.layers, found.layers.skip.shape[1]
-        self._report(found.verdict.met, found.verdict.confirmed, found.validation_rows)
-        return self
+    def _encode(self, x: np.ndarray) -> np.ndarray:
+        width = self.rule_.centres.shape[1] + sum(self.rule_.prices.shape) + x.shape[1]
+        blocks = np.array_split(x, 1 + len(x) * width // BLOCK_VALUES)
+        levels = [self.rule_(*self.models_(block)) for block in blocks if len(block)]
+        return self.outputs_[np.concatenate(levels) if levels else []]
 
-    def transform(self, X: Any) -> np.ndarray:
-        """(n, d) features to the (n, n_components_) embedding."""
-        x = self._read_new_rows(X)
-        blocks = np.array_split(x, 1 + len(x) // 8192)
-        return np.vstack([self.layers_(self._scaled(block)) for block in blocks])
-
-    def _scaled(self, x: np.ndarray) -> np.ndarray:
-        return (x - self.mean_) / self.scale_
-
-    def _report(self, met: bool, confirmed: bool, rows: int) -> None:
-        if not met:
-            closest = copy.copy(self)
-            del self.n_components_  # what broke the budget must not be usable by accident
-            raise BudgetError(
-                f"no useful encoder meets max_auc={self.max_auc}: the closest leaves an attacker "
-                f"AUC of {self.validation_auc_:.3f} on {rows:,} validation rows. The target itself "
-                "may reveal the sensitive attribute; if that is acceptable, raise max_auc.",
-                closest,
+    def _train(self, problem: Problem) -> Trial | None:
+        self.models_, p, q = Models.fit(problem)
+        seen, unseen = problem.groups_among(problem.train), problem.groups_among(problem.held_out)
+        front = Front(p, q, problem.targets.take(problem.train), seen, unseen, self.waive_under)
+        ((shown, to_try),) = in_parallel(self._candidates, [front])  # many small products
+        if self.max_auc is None:
+            self._adopt(to_try[0], problem.targets, None)
+            return None
+        before = self.models_(problem.x[problem.held_out])
+        risks = [RISK] if len(to_try) == 1 else [FIRST_SHARE * RISK, (1 - FIRST_SHARE) * RISK]
+        for chosen, risk in zip(to_try, risks, strict=True):
+            taught, levels, count = chosen.rule(p, q), chosen.rule(*before), len(chosen.predictions)
+            aucs = [
+                lookup_auc(known, taught, new, levels, count)
+                for known, new in zip(seen, unseen, strict=True)
+            ]
+            limits = certified_limits(unseen, levels, count, aucs, risk)
+            exposed = [
+                text
+                for one in unseen
+                for text in exposures(_outputs(chosen, problem.targets)[levels], one)
+            ]
+            verdict = judge(
+                limits, self.max_auc, certified=True, waive_under=self.waive_under, exposed=exposed
             )
-        if not confirmed:
-            warnings.warn(
-                f"{rows:,} validation rows are too few to tell max_auc={self.max_auc} from noise; "
-                f"the attackers reached {self.validation_auc_:.3f}. Audit it on more rows.",
-                UnconfirmedBudgetWarning,
-                stacklevel=3,
+            if verdict.met:
+                break
+        if not chosen.useful and verdict.state != UNDECIDED:
+            raise NothingToKeepError(
+                f"nothing useful can be kept: on {len(p):,} training rows, no candidate predicts "
+                "the target beyond noise"
             )
+        certificate = certificate_of(verdict, limits, unseen, self.criterion)
+        self._adopt(chosen, problem.targets, certificate)
+        return Trial(
+            verdict,
+            limits,
+            [_point(one) for one in shown if one.useful],
+            _point(chosen),
+            before,
+            chosen.predictions[levels],
+            (taught, levels),
+        )
+
+    def _candidates(self, front: Front) -> tuple[list[Candidate], list[Candidate]]:
+        """Those to show, and those to try on the held-out rows, in order."""
+        if self.levels == "auto" and self.max_auc is not None:
+            balanced = front.climb(self.max_auc)
+        else:
+            balanced = [
+                front.candidate(front.fewest_levels if self.levels == "auto" else int(self.levels))
+            ]
+        if self.balance != "auto":
+            allowed = [front.weakened(one, float(self.balance)) for one in balanced]
+        else:
+            allowed = balanced
+        if self.max_auc is None:
+            return [], allowed
+        ends = [balanced[0], *balanced[1:][-1:]]
+        weakened = [front.weakened(one, balance) for one in ends for balance in BALANCES]
+        if self.levels == self.balance == "auto":
+            allowed = balanced + weakened
+        shown = {(one.levels, one.balance): one for one in balanced + weakened + allowed}
+        return list(shown.values()), choose(allowed, self.max_auc)
+
+    def _adopt(self, chosen: Candidate, targets: Labels, certificate: Certificate | None) -> None:
+        self.outputs_ = _outputs(chosen, targets)
+        self.rule_, self.levels_, self.balance_ = chosen.rule, chosen.levels, chosen.balance
+        self.certificate_, self.n_components_ = certificate, self.outputs_.shape[1]
 
 
-class UnconfirmedBudgetWarning(UserWarning):
-    """No leak was found, but there were too few rows to find one of the budget's size."""
+def _outputs(candidate: Candidate, targets: Labels) -> np.ndarray:
+    blocks = targets.divide(candidate.predictions)
+    return np.hstack(
+        [one.in_units(block[:, 1:] if one.classes == 2 else block) for one, block in blocks]
+    )
+
+
+def _point(candidate: Candidate) -> Point:
+    settings = {"levels": candidate.levels, "balance": candidate.balance}
+    return Point(
+        settings, candidate.gain, candidate.expected_bound, candidate.leak, candidate.useful
+    )

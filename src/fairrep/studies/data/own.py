@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairrep.core.labels import Labels
 from fairrep.core.splits import Dataset, Rows, resampled_splits
 from fairrep.tabular.features import TableFeatures
 from fairrep.tabular.labelled import Labelled
+from fairrep.tabular.people import find_people
 
 FEWEST_ROWS = 50
 MAX_GROUPS = 200
@@ -24,7 +24,13 @@ def own_dataset(
 ) -> tuple[Dataset, list[str]]:
     """The splits, and notes for the user."""
     labelled = Labelled.of(
-        table, study["target"], study["sensitive"], study["drop"], study["categorical"]
+        table,
+        study["target"],
+        study["sensitive"],
+        study["drop"],
+        study["categorical"],
+        study["group_by"],
+        study["independent_rows"],
     )
     if image_features is not None:
         labelled = replace(labelled, inputs=pd.DataFrame(image_features[labelled.labels.index]))
@@ -32,20 +38,22 @@ def own_dataset(
         raise ValueError(
             f"a study needs {FEWEST_ROWS} labelled rows, and has {len(labelled.labels)}"
         )
-    target, sensitive = labelled.attributes()
-    y, s = Labels([target]), Labels(sensitive)
+    y, s = labelled.attributes()
     groups = s.crossed()
     if groups.classes > MAX_GROUPS:
         raise ValueError(
             f"the sensitive columns form {groups.classes:,} groups; the limit is {MAX_GROUPS}"
         )
-    notes = dict.fromkeys(labelled.notes)
+    person, guessed = labelled.people()
+    people = find_people(labelled.inputs, y, s, person)
+    notes = dict.fromkeys([*labelled.notes, *guessed, *people.notes()])
 
     def encode(**rows: np.ndarray) -> dict[str, Rows]:
         train = np.sort(rows["train"])
-        features = TableFeatures.fit(labelled.inputs.iloc[train], s.take(train))
+        features = TableFeatures.fit(labelled.inputs.iloc[train], s.take(train), people.take(train))
         notes.update(dict.fromkeys(features.notes()))
-        everything = Rows(features.encode(labelled.inputs), y, s)
+        everything = Rows(features.encode(labelled.inputs), y, s, people.codes)
         return {name: everything.take(chosen) for name, chosen in rows.items()}
 
-    return resampled_splits(encode, y.crossed().values, groups.values, seeds), list(notes)
+    dataset = resampled_splits(encode, y.crossed().values, groups.values, seeds, people.codes)
+    return dataset, list(notes)

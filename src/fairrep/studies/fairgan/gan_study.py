@@ -5,23 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from fairrep.leakage.metrics import parity_gap
+from fairrep.leakage.verdict import MET, status_of
 from fairrep.synthesis.codec import Codec
 from fairrep.synthesis.gan import FairGAN, reprogram_fairgan, train_fairgan
 from fairrep.synthesis.realism import histograms, measure_realism
 from fairrep.synthesis.runs import Run, Schedule
-from fairrep.synthesis.scores import (
-    Scores,
-    attribute,
-    best_run,
-    leak_scores,
-    noise_floor,
-    record,
-    utility_scores,
-)
+from fairrep.synthesis.scores import ATTACKED_ROWS, Scores, noise_floor, record, table_scores
+from fairrep.synthesis.tuning import best_run, generator_gap, sweep_gan, verdict_on
 
 Parts = Mapping[str, pd.DataFrame]
-ATTACKED_ROWS = 3000
 
 
 def run_gans(
@@ -30,10 +22,10 @@ def run_gans(
     """Scores on `parts` and, marked so, on `shifted`; and the first seed's histograms."""
     roles = settings["label"], settings["protected"]
     schedule = Schedule(settings["steps"], settings["rate"], settings["moments"])
-    runs = [Run(seeds[0], delta=delta) for delta in settings["deltas"]]
-    swept = train_fairgan(parts["train"], *roles, runs, schedule)
-    sweep = _scored(swept, "fairgan", runs, parts, "validation", roles)
-    delta = runs[best_run(sweep, "target_accuracy", settings["limits"])].delta
+    swept, runs = sweep_gan(parts["train"], roles, settings, seeds[0])
+    sweep = _scored(swept, "fairgan", runs, parts, "validation", settings)
+    accuracies = [scores["target_accuracy"] for scores in sweep]
+    delta = runs[best_run(accuracies, sweep.__getitem__, settings["limits"])].delta
 
     codec, test = Codec.fit(parts["train"]), parts["test"]
     scores = sweep + _references(parts, roles, seeds[0])
@@ -41,7 +33,7 @@ def run_gans(
     for method, weight in [("gan", 0.0), ("fairgan", delta)]:
         runs = [Run(seed, delta=weight) for seed in seeds]
         model = train_fairgan(parts["train"], *roles, runs, schedule)
-        scores += _scored(model, method, runs, parts, "test", roles)
+        scores += _scored(model, method, runs, parts, "test", settings)
         shares.append(histograms(model.sample(len(test)), codec).assign(method=method))
 
     moved = _references(shifted, roles, seeds[0])
@@ -50,25 +42,8 @@ def run_gans(
         ("fairgan", lambda *rest: train_fairgan(shifted["train"], *roles, *rest)),
     ]:
         short = Schedule(settings["reprogramming_steps"], settings["rate"], settings["moments"])
-        moved += _scored(train(runs, short), method, runs, shifted, "test", roles)
+        moved += _scored(train(runs, short), method, runs, shifted, "test", settings)
     return pd.DataFrame(scores + [one | {"shifted": True} for one in moved]), pd.concat(shares)
-
-
-def label_gap(table: pd.DataFrame, roles: tuple[str, str]) -> float:
-    return parity_gap(*(attribute(table[name]).values for name in roles))
-
-
-def table_scores(
-    table: pd.DataFrame, real: pd.DataFrame, roles: tuple[str, str], codec: Codec, seed: int
-) -> Scores:
-    """How fair a synthetic table is, and how a classifier trained on it does on `real` rows."""
-    label, protected = roles
-    attacked, others = table[:ATTACKED_ROWS], codec.only(set(codec.names) - {protected})
-    return (
-        {"label_parity_gap": label_gap(table, roles)}
-        | utility_scores(table, real, label, protected, codec, seed)
-        | leak_scores(others.encode(attacked), attacked[protected], seed)
-    )
 
 
 def _scored(
@@ -77,16 +52,20 @@ def _scored(
     runs: Sequence[Run],
     parts: Parts,
     part: str,
-    roles: tuple[str, str],
+    settings: Mapping[str, Any],
 ) -> list[Scores]:
+    roles = settings["label"], settings["protected"]
     codec, real, scores = Codec.fit(parts["train"]), parts[part], []
     for member, run in enumerate(runs):
         table = model.sample(len(parts["train"]), member, run.seed)
-        scores.append(
+        found = (
             record(method, run.seed, part, part == "test", delta=run.delta, protected=roles[1])
             | table_scores(table, real, roles, codec, run.seed)
+            | generator_gap(model, member, roles, run.seed + 1)
             | measure_realism(real, table[: len(real)], codec, run.seed)
         )
+        verdict = MET if method == "gan" else verdict_on(found, settings["limits"])
+        scores.append(found | {"status": status_of(verdict)})
     return scores
 
 

@@ -5,21 +5,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 
-from fairrep.synthesis.realism import column_distances, histograms, input_distance, measure_realism
-from fairrep.synthesis.reprogram import Generated, Reprogrammed, Target, reprogram
-from fairrep.synthesis.runs import Run, Schedule
+from fairrep.leakage.verdict import status_of
+from fairrep.synthesis.realism import histograms, measure_realism
+from fairrep.synthesis.reprogram import Generated, Target
+from fairrep.synthesis.runs import Schedule
 from fairrep.synthesis.scores import (
     Scores,
-    best_run,
+    attack,
     leak_scores,
     noise_floor,
     prediction_scores,
     record,
+    row_scores,
 )
 from fairrep.synthesis.source import Source, train_classifiers
+from fairrep.synthesis.tuning import Trained, best_run, sweep_reprogramming, train_level, verdict_on
 
 ACCURACY = "target_balanced_accuracy"
 
@@ -41,17 +45,10 @@ class Scenario:
         self.scores.append(record("noise-floor", self.seeds[0], "test", True) | floor)
         self.shares.append(histograms(test, carried).assign(method="real"))
         self._direct()
-        rates, first = self.settings["rates"], self.seeds[0]
-        self._level("classifier-only", rates, [Run(first)])
-        runs = [Run(first, gamma) for gamma in self.settings["gammas"]]
-        self._level("realism", rates, runs)
-        gamma, rate = self.settings["fair_gamma"], self.settings["fair_rate"]
-        runs = [Run(first, gamma, delta) for delta in self.settings["deltas"]]
-        self._level("fair", [rate], runs)
+        for level in ("classifier-only", "realism", "fair"):
+            self._level(level)
         for protected in other_protected:
-            replace(self, target=replace(self.target, protected=protected))._sweep(
-                "fair", [rate], runs
-            )
+            replace(self, target=replace(self.target, protected=protected))._sweep("fair")
         return pd.DataFrame(self.scores), pd.concat(self.shares)
 
     def _direct(self) -> None:
@@ -69,69 +66,58 @@ class Scenario:
             ]
 
         validation = [scores(*option, self.seeds[:1], "validation")[0] for option in options]
-        rate, steps = options[best_run(validation, ACCURACY, {})]
+        rate, steps = options[int(np.argmax([found[ACCURACY] for found in validation]))]
         test, others = self.parts["test"], codec.only(set(codec.names) - {target.protected})
         for seed, found in zip(self.seeds, scores(rate, steps, self.seeds, "test"), strict=True):
-            leak = leak_scores(others.encode(test), test[target.protected], seed)
+            leak = leak_scores(attack(others.encode(test), test[target.protected], seed))
             self.scores.append(
                 record("direct", seed, "test", True, rate=rate, steps=steps) | found | leak
             )
 
-    def _level(self, level: str, rates: Sequence[float], runs: Sequence[Run]) -> None:
-        validation = self._sweep(level, rates, runs)
-        chosen = best_run(validation, ACCURACY, self.settings["limits"].get(level, {}))
-        rate, run = list(itertools.product(rates, runs))[chosen]
-        final = [replace(run, seed=seed) for seed in self.seeds]
-        model, test = self._train(level, rate, final), self.parts["test"]
-        for member, one in enumerate(final):
-            generated = model.generate(test, member, one.seed)
-            self.scores.append(
-                self._record(level, rate, one, "test", True)
-                | self._measure(model, generated, test, one.seed, attack=True)
-                | measure_realism(test, generated.carried, model.carried, one.seed)
-            )
+    def _level(self, level: str) -> None:
+        swept, validation = self._sweep(level)
+        accuracies = [scores[ACCURACY] for scores in validation]
+        best = swept[best_run(accuracies, validation.__getitem__, self._limits(level))]
+        runs, test = [replace(best.run, seed=seed) for seed in self.seeds], self.parts["test"]
+        for one in train_level(self.source, self.target, level, self.settings, best.rate, runs):
+            model, seed = one.model, one.run.seed
+            generated = model.generate(test, one.member, seed)
+            scores = self._measure(level, one, generated, "test", selected=True)
+            scores |= measure_realism(test, generated.carried, model.carried, seed)
             if level == "fair":  # the paper reads D2's accuracy on validation rows
                 rows = self.parts["validation"]
-                self.scores[-1] |= self._d2_score(model.generate(rows, member, one.seed), rows)
-            if not member:
+                scores |= self._d2_score(model.generate(rows, one.member, seed), rows)
+            self.scores.append(scores)
+            if not one.member:
                 self.shares.append(
                     histograms(generated.carried, model.carried).assign(method=level)
                 )
 
-    def _sweep(self, level: str, rates: Sequence[float], runs: Sequence[Run]) -> list[Scores]:
+    def _sweep(self, level: str) -> tuple[list[Trained], list[Scores]]:
         """Record every run on validation and test rows; return the validation scores alone."""
+        swept = sweep_reprogramming(self.source, self.target, level, self.settings, self.seeds[0])
         validation = []
-        for rate in rates:
-            model = self._train(level, rate, runs)
-            for (member, run), part in itertools.product(enumerate(runs), ["validation", "test"]):
-                rows = self.parts[part]
-                generated = model.generate(rows, member, run.seed)
-                scores = self._measure(model, generated, rows, run.seed, attack=level == "fair")
-                scores |= self._d2_score(generated, rows)
-                self.scores.append(self._record(level, rate, run, part, False) | scores)
-                validation += [scores] * (part == "validation")
-        return validation
+        for one, part in itertools.product(swept, ["validation", "test"]):
+            generated = one.model.generate(self.parts[part], one.member, one.run.seed)
+            scores = self._measure(level, one, generated, part, selected=False)
+            self.scores.append(scores | self._d2_score(generated, self.parts[part]))
+            if part == "validation":
+                validation.append(scores)
+        return swept, validation
 
-    def _train(self, level: str, rate: float, runs: Sequence[Run]) -> Reprogrammed:
-        schedule = Schedule(self.settings["steps"][level], rate, self.settings["moments"])
-        return reprogram(
-            self.source, self.target, runs, schedule, realism=level != "classifier-only"
-        )
-
-    def _record(self, level: str, rate: float, run: Run, part: str, selected: bool) -> Scores:
-        setting = {"gamma": run.gamma, "rate": rate, "delta": run.delta}
-        return record(level, run.seed, part, selected, protected=self.target.protected, **setting)
+    def _limits(self, level: str) -> Mapping[str, float]:
+        return self.settings["limits"].get(level, {})
 
     def _measure(
-        self, model: Reprogrammed, generated: Generated, rows: pd.DataFrame, seed: int, attack: bool
+        self, level: str, one: Trained, generated: Generated, part: str, *, selected: bool
     ) -> Scores:
-        groups, carried = rows[self.target.protected], generated.carried
-        scores = prediction_scores(rows[self.target.label], generated.predicted, groups)
-        scores["worst_column_distance"] = max(
-            column_distances(rows, carried, model.carried).values()
-        )
-        scores["input_distance"] = input_distance(rows, carried, model.carried)
-        return scores | (leak_scores(model.released(generated), groups, seed) if attack else {})
+        rows, run, protected = self.parts[part], one.run, self.target.protected
+        setting = {"gamma": run.gamma, "rate": one.rate, "delta": run.delta}
+        scores = record(level, run.seed, part, selected, protected=protected, **setting)
+        scores |= row_scores(one.model, generated, rows)
+        if selected or level == "fair":
+            scores |= leak_scores(attack(one.model.released(generated), rows[protected], run.seed))
+        return scores | {"status": status_of(verdict_on(scores, self._limits(level)))}
 
     def _d2_score(self, generated: Generated, rows: pd.DataFrame) -> Scores:
         if generated.guessed_groups is None:

@@ -1,0 +1,78 @@
+"""A user's rows as an encoder with a budget sees them: some to train on, the rest untouched."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairrep.core.folds import stratified_sample
+from fairrep.core.labels import Labels
+from fairrep.leakage.groups import Groups, groups_of
+from fairrep.tabular.cells import plain_columns, require_no_stray_text
+from fairrep.tabular.features import TableFeatures
+from fairrep.tabular.people import find_people
+
+HELD_OUT_SHARES = (1 / 3, 1 / 2)
+ENOUGH_SPREAD = 0.022  # at which the bound's deviation term is about 0.01
+MOST_TRAINING_ROWS, MOST_TRAINING_VALUES = 300_000, 5 * 10**7  # rows × groups and classes
+
+
+@dataclass(frozen=True)
+class Problem:
+    x: np.ndarray
+    features: TableFeatures | None
+    targets: Labels
+    sensitive: Labels
+    groups: list[Groups]
+    train: np.ndarray  # row numbers, in random order
+    held_out: np.ndarray
+    seed: int
+    notes: list[str]
+
+    @classmethod
+    def of(
+        cls,
+        inputs: pd.DataFrame | np.ndarray,
+        targets: Labels,
+        sensitive: Labels,
+        persons: Any,
+        criterion: str,
+        seed: int,
+        *,
+        holds_out: bool,
+    ) -> "Problem":
+        """`persons` is a label per row, or None to look for one."""
+        if isinstance(inputs, pd.DataFrame):
+            inputs = plain_columns(inputs)
+        people = find_people(inputs, targets, sensitive, persons)
+        groups = groups_of(sensitive, targets, criterion, people.codes)
+        # The split reads labels only, and the bound holds whatever the groups' sizes are.
+        keys = [groups[-1].cells, targets.crossed().values]
+        aside = stratified_sample(keys, _share(groups) if holds_out else 0, seed, people.codes)
+        random = np.random.default_rng(seed)
+        train, held_out = (random.permutation(np.flatnonzero(rows)) for rows in (~aside, aside))
+        width = len(groups[-1].cell_classes) + sum(target.classes for target in targets)
+        train = train[: min(MOST_TRAINING_ROWS, MOST_TRAINING_VALUES // width)]
+        features, notes = None, people.notes()
+        if isinstance(inputs, pd.DataFrame):
+            for _, column in inputs.items():
+                require_no_stray_text(column)
+            rows = np.sort(train)
+            features = TableFeatures.fit(inputs.iloc[rows], sensitive.take(rows), people.take(rows))
+            inputs, notes = features.encode(inputs), notes + features.notes()
+        x = np.ascontiguousarray(inputs)
+        return cls(x, features, targets, sensitive, groups, train, held_out, seed, notes)
+
+    @property
+    def people(self) -> np.ndarray | None:
+        return self.groups[0].people
+
+    def groups_among(self, rows: np.ndarray) -> list[Groups]:
+        return [one.take(rows) for one in self.groups]
+
+
+def _share(groups: list[Groups]) -> float:
+    """As many rows as the smallest group needs, within limits."""
+    widest = max(one.spreads.max(initial=0) for one in groups)
+    return float(np.clip((widest / ENOUGH_SPREAD) ** 2, *HELD_OUT_SHARES))
