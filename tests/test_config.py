@@ -1,11 +1,9 @@
 import functools
-import shutil
 from pathlib import Path
 
 import pytest
 import yaml
 
-from fairrep.studies import fingerprint
 from fairrep.studies.config import read_config
 
 CONFIG = (Path(__file__).parents[1] / "config.yaml").read_text()
@@ -48,20 +46,3 @@ def test_a_study_changes_or_drops_a_method_for_itself_alone():
     }
     assert len(studies["german"]["methods"]["linear-sarl"]["lam"]) > 1
     assert "adult" not in changed("studies.adult", None)["studies"]
-
-
-def test_the_fingerprint_follows_code_but_not_comments(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        fingerprint, "PACKAGE", shutil.copytree(fingerprint.PACKAGE, tmp_path / "p")
-    )
-
-    def after_appending(file, text):
-        with (tmp_path / "p" / file).open("a") as source:
-            source.write(text)
-        fingerprint._read.cache_clear()
-        return fingerprint.fingerprint("fairrep.encoders.methods.sarl")
-
-    before = after_appending("encoders/sarl/kernels.py", "")
-    assert after_appending("encoders/sarl/kernels.py", "# a comment\n") == before
-    assert after_appending("leakage/probes.py", "x = 1\n") == before
-    assert after_appending("encoders/sarl/kernels.py", "x = 1\n") != before

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from fairrep.images.cifar import read_cifar_folder
 from fairrep.images.resnet import save_weights
 from fairrep.images.train import Recipe, train_backbone
@@ -10,7 +12,8 @@ model = train_backbone(
     images["train"],
     images["validation"],
     Recipe(**snakemake.params.recipe),
-    snakemake.config["backbone"]["checkpoints"],
+    # A checkpoint of other code would be restored as finished, and its weights published again.
+    Path(snakemake.config["backbone"]["checkpoints"], snakemake.params.code),
     device=snakemake.params.device,
 )
 save_weights(model, snakemake.output[0])

@@ -45,8 +45,8 @@ def any_of(names):
     return "|".join(names) or "$^"
 
 
-def code_of(script, *modules):
-    return fingerprint(ROOT / "workflow/scripts" / f"{script}.py", *modules)
+def code_of(script, *modules, folders=()):
+    return fingerprint(ROOT / "workflow/scripts" / f"{script}.py", *modules, folders=folders)
 
 
 def gpus_wanted():

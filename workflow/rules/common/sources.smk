@@ -10,8 +10,9 @@ wildcard_constraints:
 
 
 def source_of(study):
-    source = (STUDIES[study]["data"] or "").split("-")[0]
-    return source if source in SOURCES else None
+    """The source named as the study's data is or, for a variant like yaleb-ex, as it begins."""
+    data = f"{STUDIES[study]['data']}-"
+    return max((name for name in SOURCES if data.startswith(f"{name}-")), key=len, default=None)
 
 
 def download_of(wildcards):
