@@ -11,6 +11,7 @@ include: "workflow/rules/common/studies.smk"
 include: "workflow/rules/common/sources.smk"
 include: "workflow/rules/common/scenarios.smk"
 include: "workflow/rules/common/outputs.smk"
+include: "workflow/rules/common/progress.smk"
 include: "workflow/rules/common/summary.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/features.smk"
@@ -29,6 +30,7 @@ localrules:
     make_fairgan_tables,
     judge_claims,
     write_report,
+    quick,
     reference,
 
 
@@ -41,11 +43,12 @@ rule all:
 rule offline:
     """Everything that needs no download."""
     input:
-        target_files(*(name for name in PLANS if not sources_of(name))),
+        target_files(*(name for name in REPORTED if not sources_of(name))),
 
 
 onsuccess:
-    close_run()
+    if close_run():
+        raise WorkflowError("A method crashed. All else was built.")
 
 
 onerror:

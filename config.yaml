@@ -5,6 +5,14 @@ strict: false # true: a data set that cannot be had is an error, not a gap in th
 mirrors: [data/mirror, ../shared/data] # searched after $FAIRREP_MIRROR, before the network
 sources: workflow/resources/sources.yaml
 device: auto # cuda, mps or cpu; auto takes the first that is present
+only: [] # run just these studies and methods, as in [adult, german, linear-sarl, guarded]
+
+figures:
+  width: null # inches, such as a paper's text width; null suits the panels
+  panel_height: null
+  font: sans-serif # or serif, or the name of an installed font
+  font_size: null # points
+  titles: true # false leaves the title to the caption
 
 backbone:
   weights: workflow/resources/resnet110.safetensors # another file, or `train`

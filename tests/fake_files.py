@@ -4,6 +4,7 @@ import io
 import tarfile
 
 import numpy as np
+import pandas as pd
 from scipy.io import savemat
 
 
@@ -60,3 +61,36 @@ def write_cifar(path, order_seed=0):
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
     return path
+
+
+def write_candidates(folder, rows=400):
+    random = np.random.default_rng(0)
+    index = random.random(rows).round(3)
+    table = {
+        "enrollee_id": range(rows),
+        "city": "city_1",
+        "city_development_index": index,
+        "gender": np.where(index + random.normal(0, 0.1, rows) > 0.5, "Male", "Female"),
+        "relevent_experience": random.choice(["Has", "No"], rows),
+        "enrolled_university": random.choice(["no_enrollment", "Full time"], rows),
+        "experience": random.choice(["<1", "3", "9", ">20"], rows),
+        "training_hours": random.integers(300, size=rows),
+        "target": random.integers(2, size=rows),
+    }
+    pd.DataFrame(table).to_csv(folder / "aug_train.csv", index=False)
+
+
+def write_compas(folder, rows=400):
+    random = np.random.default_rng(0)
+    counts = ["priors_count", "juv_fel_count", "juv_misd_count", "juv_other_count"]
+    table = {name: random.poisson(2, rows) for name in counts} | {
+        "age": random.integers(18, 70, rows),
+        "c_charge_degree": random.choice(["F", "M"], rows),
+        "race": random.choice(["African-American", "Caucasian"], rows),
+        "sex": random.choice(["Male", "Female"], rows),
+        "days_b_screening_arrest": 0,
+        "is_recid": 0,
+        "score_text": "Low",
+    }
+    table["two_year_recid"] = (table["priors_count"] > 1) * 1
+    pd.DataFrame(table).to_csv(folder / "compas-scores-two-years.csv", index=False)

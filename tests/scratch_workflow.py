@@ -7,19 +7,30 @@ import sys
 from pathlib import Path
 
 import yaml
-from fake_files import write_cifar, write_german
+from fake_files import write_adult, write_candidates, write_cifar, write_compas, write_german
 
 ROOT = Path(__file__).parents[1]
+FILES = {
+    "adult": ["adult.data", "adult.test"],
+    "candidates": ["aug_train.csv"],
+    "cifar100": ["cifar-100-binary.tar.gz"],
+    "compas": ["compas-scores-two-years.csv"],
+    "german": ["german.data"],
+}
 
 
 def set_up(folder, url, studies, **changes):
     """A working folder whose files lie in `shelf`, which is not a mirror."""
     (folder / "shelf").mkdir()
-    write_german(folder / "shelf")
+    for write in (write_adult, write_candidates, write_compas, write_german):
+        write(folder / "shelf")
     write_cifar(folder / "shelf/cifar-100-binary.tar.gz")
     sources = {
-        source: [{"name": name, "sha256": [digest(folder / "shelf" / name)], "urls": [url]}]
-        for source, name in [("german", "german.data"), ("cifar100", "cifar-100-binary.tar.gz")]
+        source: [
+            {"name": name, "sha256": [digest(folder / "shelf" / name)], "urls": [url]}
+            for name in names
+        ]
+        for source, names in FILES.items()
     }
     (folder / "sources.yaml").write_text(yaml.safe_dump(sources))
     config = yaml.safe_load((ROOT / "config.yaml").read_text())

@@ -9,13 +9,30 @@ from scratch_workflow import ROOT, set_up, snakemake, study
 from fairrep.tabular.example import loans
 
 pytestmark = pytest.mark.xdist_group("caching")
-TARGETS = ["mine", "table1"]
-MINE = {"tables/mine", "figures/mine"}
+TARGETS = ["my-loans", "table1"]
+MINE = {"tables/my-loans", "figures/my-loans"}
+OWN_METHOD = """
+from sklearn.preprocessing import FunctionTransformer
+from .helper import COLUMNS
+
+def first(k):
+    return FunctionTransformer(lambda x: x[:, : k * COLUMNS])
+
+def unused():
+    from fairrep import SARL
+"""
 
 
 def chain(name, first="fit"):
     steps = ["fit", "probe", "select", "audit"]
     return {f"{step}/{name}" for step in steps[steps.index(first) :]}
+
+
+def replace(file, old, new):
+    original = file.read_text()
+    assert old in original
+    file.write_text(original.replace(old, new, 1))
+    return original
 
 
 @pytest.fixture(scope="module")
@@ -26,22 +43,46 @@ def folder(tmp_path_factory, closed_url):
     shutil.copy(ROOT / "Snakefile", folder)
     # Padded to over 1 MB, beyond which Snakemake would judge it by its time stamp.
     loans(200).assign(padding="x" * 6000).to_csv(folder / "mine.csv", index=False)
+    (folder / "lab").mkdir()
+    for name, text in {"__init__": "", "helper": "COLUMNS = 2", "method": OWN_METHOD}.items():
+        (folder / f"lab/{name}.py").write_text(text)
     mine = {"file": "mine.csv", "target": "repaid", "sensitive": "sex"}
     studies = {
-        "german": study("german", raw={}),
-        "mine": mine | {"most_seeds": 1, "methods": {"raw": {}, "linear-sarl": {"lam": 0.123}}},
+        "german": study("my-credit", own={}),
+        "my-loans": mine | {"most_seeds": 1, "methods": {"raw": {}, "linear-sarl": {"lam": 0.123}}},
     }
     studies["german"]["most_seeds"] = 1
     set_up(folder, closed_url, studies, mirrors=["shelf"])
+    own = 'methods:\n  own: {encoder: "lab/method.py:first", k: 3, label: Mine}'
+    replace(folder / "config.yaml", "\nmethods:", f"\n{own}")
+    # A data set with a hyphen in its name, added as docs/extending.md says.
+    replace(folder / "sources.yaml", "german:", "my-credit:")
+    replace(folder / "src/fairrep/studies/config.py", '"german",', '"my-credit",')
+    replace(
+        folder / "src/fairrep/studies/data/public.py", '"german": german', '"my-credit": german'
+    )
     snakemake(folder, *TARGETS)
     return folder
 
 
 EVERY_PROBE = {
-    job for name in ("mine/raw", "mine/linear-sarl", "german/raw") for job in chain(name, "probe")
+    job
+    for name in ("my-loans/raw", "my-loans/linear-sarl", "german/own")
+    for job in chain(name, "probe")
 }
-ALL_MINE = {"prepare/mine", "noise/mine", *chain("mine/raw"), *chain("mine/linear-sarl"), *MINE}
+ALL_MINE = {
+    "prepare/my-loans",
+    "noise/my-loans",
+    *chain("my-loans/raw"),
+    *chain("my-loans/linear-sarl"),
+    *MINE,
+}
+OWN = chain("german/own") | {"tables/table1"}
 EDITS = {
+    "a user's method": ("lab/method.py", "k * COLUMNS", "k + COLUMNS", OWN),
+    "a module that it imports": ("lab/helper.py", "2", "3", OWN),
+    "its label": ("config.yaml", "label: Mine", "label: Ours", MINE | {"tables/table1"}),
+    "the figures' config": ("config.yaml", "titles: true", "titles: false", {"figures/my-loans"}),
     "a comment": (
         "src/fairrep/encoders/sarl/path.py",
         "NULL_CUTOFF =",
@@ -49,19 +90,19 @@ EDITS = {
         set(),
     ),
     "a touched table": ("mine.csv", "", "", set()),
-    "a touched download": ("data/downloads/german/german.data", "", "", set()),
-    "a figure's style": ("src/fairrep/report/style.py", "dpi=150", "dpi=99", {"figures/mine"}),
+    "a touched download": ("data/downloads/my-credit/german.data", "", "", set()),
+    "a figure's style": ("src/fairrep/report/style.py", '"0.92"', '"0.9"', {"figures/my-loans"}),
     "a method's code": (
         "src/fairrep/encoders/sarl/path.py",
         "= 50",
         "= 49",
-        chain("mine/linear-sarl") | MINE,
+        chain("my-loans/linear-sarl") | MINE | OWN,  # which has `from fairrep import SARL`
     ),
     "one more lam": (
         "config.yaml",
         "lam: 0.123",
         "lam: [0.123, 1]",
-        chain("mine/linear-sarl") | MINE,
+        chain("my-loans/linear-sarl") | MINE,
     ),
     "one more seed": (
         "config.yaml",
@@ -74,7 +115,7 @@ EDITS = {
         "src/fairrep/leakage/probes.py",
         "rate=0.01",
         "rate=0.02",
-        {*EVERY_PROBE, "noise/mine", "noise/german", "tables/table1", *MINE},
+        {*EVERY_PROBE, "noise/my-loans", "noise/german", "tables/table1", *MINE},
     ),
 }
 
@@ -82,11 +123,18 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS)
 def test_an_edit_reruns_exactly_what_it_affects(folder, edit):
     file, old, new, expected = EDITS[edit]
-    original = (folder / file).read_text()
-    assert old in original
-    (folder / file).write_text(original.replace(old, new, 1))
+    original = replace(folder / file, old, new)
     try:
         output = snakemake(folder, *TARGETS, "--dry-run")
     finally:
         (folder / file).write_text(original)
     assert set(re.findall(r"log: logs/(.*)\.log", output)) == expected
+
+
+def test_an_edit_to_the_optimiser_trains_new_weights(folder):
+    weights = "results/backbone/resnet110.safetensors"
+    snakemake(folder, weights)
+    before = (folder / weights).read_bytes()
+    replace(folder / "src/fairrep/images/muon.py", "momentum: float = 0.7", "momentum: float = 0.2")
+    assert "epoch 1/2" in snakemake(folder, weights)
+    assert (folder / weights).read_bytes() != before

@@ -1,8 +1,11 @@
+import re
+
 import numpy as np
 import pandas as pd
 import torch
+import yaml
 from PIL import Image
-from scratch_workflow import set_up, snakemake, study
+from scratch_workflow import ROOT, set_up, snakemake, study
 
 from fairrep.images.resnet import CifarResNet, save_weights
 
@@ -26,11 +29,16 @@ def test_a_missing_file_leaves_a_gap_that_the_next_run_fills(tmp_path, closed_ur
     assert front["mean"]["adversary_accuracy", 0] > 0.56 > front["mean"]["adversary_accuracy", 1]
 
     (tmp_path / "shelf").rename(tmp_path / "mirror")
-    assert "not run" not in snakemake(tmp_path)
+    output = snakemake(tmp_path)
+    assert "not run on" not in output
+    assert len(set(re.findall(r"^\[\d+/(\d+)\]", output, re.MULTILINE))) == 1  # the total
+    assert re.search(r"replicated +Every α between its bounds", output)
     target = pd.read_csv(table).set_index("metric").loc["target_accuracy"]
     assert (target["status"], target["seeds"], target["published"]) == ("ok", 2, 0.763)
     assert target["mean"] > 0.7
-    assert "could not be had" not in (tmp_path / "results/report.html").read_text()
+    page = (tmp_path / "results/report.html").read_text()
+    assert "could not be had" not in page
+    assert "<td>fit_sweep</td><td>2</td>" in page  # the costs
     assert "Nothing to be done" in snakemake(tmp_path)
     snakemake(tmp_path, "--report", "snakemake.html")
     assert "figure5a.png" in (tmp_path / "snakemake.html").read_text()
@@ -93,3 +101,59 @@ def test_a_study_of_a_folder_of_images(tmp_path, closed_url):
     assert table["target_accuracy"] > 0.95
     assert table["attacker_auc"] > 0.65
     assert (tmp_path / "results/figures/mine.png").exists()
+
+
+def test_quick_shows_the_other_rows_beside_a_crash_and_tries_it_again(tmp_path, closed_url):
+    (tmp_path / "mine.py").write_text(
+        "from sklearn.decomposition import PCA\nimport os\nos.stat('key')\n"
+    )
+    (tmp_path / "mine.yaml").write_text(
+        'methods:\n  mine: {encoder: "mine.py:PCA", label: "[b]Mine"}'
+    )
+    set_up(tmp_path, closed_url, {"gaussians": study("gaussians", raw={}, ssgd={})})
+    arguments = ["quick", "--configfile", "mine.yaml"]
+    output = snakemake(tmp_path, *arguments, succeeds=False)
+    assert "mine.py, line 3: FileNotFoundError" in output
+    assert re.search(r"No privacy +[89]\d\.\d .*\n.*\[b\]Mine .* crashed", output)
+    assert "SSGD" not in output
+    assert [path.name for path in (tmp_path / "results/studies").iterdir()] == ["quick"]
+
+    (tmp_path / "key").touch()
+    output = snakemake(tmp_path, *arguments)
+    assert re.findall(r"fit_sweep (.*)", output) == ["quick/gaussians mine"]
+    table = pd.read_csv(tmp_path / "results/tables/quick.csv").set_index(["metric", "method"])
+    assert table["seeds"]["target_accuracy", "mine"] == 1
+    assert table["mean"]["attacker_auc", "mine"] > 0.85
+    output = snakemake(tmp_path, *arguments)
+    assert "fit_sweep" not in output
+    assert "[b]Mine" in output
+
+
+def test_fairgans_rules(tmp_path, closed_url):
+    fairgan = yaml.safe_load((ROOT / "config.yaml").read_text())["fairgan"]
+    fairgan["gan"] |= {"steps": 10, "reprogramming_steps": 5, "deltas": [3, 6]}
+    fairgan["source"]["steps"] = 20
+    steps = {"classifier-only": 10, "realism": 10, "fair": 10}
+    grid = {"gammas": [1, 10], "rates": [0.01], "deltas": [10], "direct_steps": [100]}
+    fairgan["reprogramming"] |= grid | {"steps": steps}
+    fairgan["scenarios"] = {"dddt": fairgan["scenarios"]["dddt"]}
+    set_up(tmp_path, closed_url, {}, fairgan=fairgan, mirrors=["shelf"], seeds=[0])
+    output = snakemake(tmp_path)
+    assert len(set(re.findall(r"^\[\d+/(\d+)\]", output, re.MULTILINE))) == 1
+    table = pd.read_csv(tmp_path / "results/tables/fairgan.csv")
+    methods = table.groupby("dataset")["method"].agg(set)
+    assert {"direct", "gan", "fairgan"} <= methods["adult"]
+    assert "reprogrammed-gan" in methods["adult-graduates"]
+    assert {"direct", "classifier-only", "realism", "fair"} <= methods["dddt"]
+    means = table.set_index(["dataset", "method", "metric"])["mean"].sort_index()
+    # The made-up label follows from one column, and ten steps cannot make realistic rows.
+    assert means["dddt", "direct", "target_balanced_accuracy"] > 0.9
+    distances = means[:, :, "worst_column_distance"]
+    assert distances["adult", "gan"] > distances["adult", "noise-floor"]
+    sweeps = pd.read_csv(tmp_path / "results/tables/fairgan-sweeps.csv")
+    assert set(sweeps.query("method == 'realism'")["gamma"]) == {1, 10}
+    shares = pd.read_csv(tmp_path / "results/figures/fairgan.csv")
+    np.testing.assert_allclose(
+        shares.query("method == 'real'").groupby(["dataset", "column"])["share"].sum(), 1
+    )
+    assert "Reprogrammed FairGAN" in (tmp_path / "results/report.html").read_text()

@@ -15,6 +15,8 @@ rule fit_sweep:
         gpu=lambda wildcards: gpus_wanted() if is_end_to_end(wildcards) else 0,
     params:
         method=method_of,
+        note=CRASH,
+        last_crash=last_crash,
         code=method_code,
     script:
         "../scripts/fit_sweep.py"

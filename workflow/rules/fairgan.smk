@@ -97,6 +97,7 @@ rule draw_histograms:
         ENVIRONMENT
     params:
         runs=list(FAIRGAN_SOURCES),
+        style=CONFIG["figures"],
         code=code_of("draw_histograms"),
     script:
         "../scripts/draw_histograms.py"

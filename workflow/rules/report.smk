@@ -14,6 +14,7 @@ rule make_table:
         ENVIRONMENT
     params:
         plan=lambda wildcards: PLANS[wildcards.name],
+        names=names_in,
         code=code_of("make_table"),
     script:
         "../scripts/make_table.py"
@@ -34,6 +35,8 @@ rule draw_figure:
         ENVIRONMENT
     params:
         plan=lambda wildcards: PLANS[wildcards.name],
+        names=names_in,
+        style=CONFIG["figures"],
         module=figure_module,
         code=lambda wildcards: code_of("draw_figure", figure_module(wildcards)),
     script:
@@ -54,18 +57,31 @@ rule draw_projections:
     conda:
         ENVIRONMENT
     params:
+        style=CONFIG["figures"],
         code=code_of("draw_projections"),
     script:
         "../scripts/draw_projections.py"
 
 
-for output_name in OUTPUTS | PLANS:
+for output_name in [name for name in OUTPUTS | PLANS if name != "quick"]:
 
     rule:
         name:
             output_name
         input:
             target_files(output_name),
+
+
+rule quick:
+    """One seed of the main methods. It has no outputs, so it prints its table every time."""
+    input:
+        target_files("quick"),
+    log:
+        "logs/quick.log",
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/print_table.py"
 
 
 rule judge_claims:
@@ -76,6 +92,7 @@ rule judge_claims:
     output:
         claims="results/verdicts/claims.csv",
         numbers="results/verdicts/numbers.csv",
+        headlines=HEADLINES,
     log:
         "logs/verdicts.log",
     benchmark:
@@ -92,7 +109,7 @@ rule write_report:
     input:
         claims=rules.judge_claims.output.claims,
         numbers=rules.judge_claims.output.numbers,
-        outputs=output_files(*PLANS),
+        outputs=output_files(*REPORTED),
         points=lambda wildcards: results_of("fronts"),
         backbone=backbone_accuracy,
         deviations=ROOT / "docs/deviations.md",
@@ -113,7 +130,7 @@ rule write_report:
 
 rule report:
     input:
-        target_files(*PLANS),
+        target_files(*REPORTED),
         "results/report.html",
 
 

@@ -1,6 +1,8 @@
+from fairrep.report.figures.drawing import save_drawing
 from fairrep.report.figures.histograms import draw
-from fairrep.report.style import save_figure
+from fairrep.report.style import Style
 from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
-save_figure(*draw(snakemake.input, snakemake.params.runs), snakemake.output)
+style = Style(**snakemake.params.style)
+save_drawing(draw(snakemake.input, snakemake.params.runs, style), style, snakemake.output)

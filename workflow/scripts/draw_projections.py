@@ -1,8 +1,10 @@
 import pandas as pd
 
+from fairrep.report.figures.drawing import save_drawing
 from fairrep.report.figures.projections import draw
-from fairrep.report.style import save_figure
+from fairrep.report.style import Style
 from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
-save_figure(*draw(pd.read_csv(snakemake.input[0])), snakemake.output)
+style = Style(**snakemake.params.style)
+save_drawing(draw(pd.read_csv(snakemake.input[0]), style), style, snakemake.output)

@@ -11,7 +11,7 @@ import numpy as np
 from fairrep.core.files import PathLike
 from fairrep.core.splits import Dataset, Split
 from fairrep.core.store import load_tree, save_tree
-from fairrep.encoders.lookup import module_of
+from fairrep.encoders.lookup import is_own, module_of
 
 Setting = dict[str, Any]
 Grid = Mapping[str, Any]  # a list holds the values to try; anything else is fixed
@@ -27,6 +27,7 @@ class Embedding:
     parts: dict[str, np.ndarray]
     status: str = "ok"
     notes: dict[str, float] = field(default_factory=dict)
+    error: str = ""  # where and why a user's method crashed
 
     def __post_init__(self) -> None:
         self.parts = {name: np.asarray(z, dtype=np.float32) for name, z in self.parts.items()}
@@ -44,8 +45,16 @@ def run_sweep(dataset: Dataset, method: Grid) -> list[Embedding]:
     grid = {name: value for name, value in method.items() if name != "encoder"}
     tuned = len(settings_of(grid)) > 1
     splits = {n: split for n, split in enumerate(dataset) if tuned or "test" in split.parts}
-    module = import_module(module_of(method["encoder"]))
-    return list(module.sweep(splits, grid))
+    encoder = method["encoder"]
+    sweep = import_module(module_of(encoder)).sweep
+    return list(sweep(splits, grid, encoder) if is_own(encoder) else sweep(splits, grid))
+
+
+def describe_crashes(embeddings: list[Embedding]) -> str:
+    """A line for each different error, with the first setting that had it."""
+    first = {one.error: one.setting for one in reversed(embeddings) if one.error}
+    lines = [f"{error} (with {setting})" if setting else error for error, setting in first.items()]
+    return "\n".join(lines)
 
 
 def save_embeddings(path: PathLike, embeddings: list[Embedding]) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 from fairrep.core.files import PathLike
 from fairrep.report.outputs import FAIRGAN, FAIRGAN_SWEEPS
 from fairrep.report.tables import write_summary
+from fairrep.studies.names import Names
 from fairrep.studies.results import NOT_RUN, SUMMARY, summarise
 
 SETTINGS = ["protected", "gamma", "rate", "delta"]
@@ -39,7 +40,10 @@ def write_fairgan_tables(
                 for record in summarise(group, metrics)
                 if record["seeds"]
             )
-    write_summary(pd.DataFrame(selected), FAIRGAN, selected_paths)
+    write_summary(pd.DataFrame(selected), FAIRGAN, Names(), selected_paths)
     write_summary(
-        pd.DataFrame(sweeps, columns=[*SUMMARY, *FAIRGAN_SWEEPS.keys]), FAIRGAN_SWEEPS, sweep_paths
+        pd.DataFrame(sweeps, columns=[*SUMMARY, *FAIRGAN_SWEEPS.keys]),
+        FAIRGAN_SWEEPS,
+        Names(),
+        sweep_paths,
     )

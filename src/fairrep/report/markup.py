@@ -1,16 +1,25 @@
-"""A table of text as Markdown and as LaTeX. Every cell stays text in both."""
+"""Tables as Markdown and LaTeX, and figures as LaTeX. Every cell and caption stays text."""
 
 import re
+import unicodedata
+from pathlib import Path
 
 import pandas as pd
 
+GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+GREEK_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho
+    sigma tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"""
+# What pdflatex can set beyond ASCII, with no further package.
+SETTABLE = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßœłćčěńřśšşźżžğőűÀÁÂÄÅÆÇÈÉÊÍÑÓÖØÚÜŁČŠŽ°²³µ·‘’“”—…†"
 LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"},
-    **{"±": r"$\pm$", "Δ": r"$\Delta$", "λ": r"$\lambda$", "γ": r"$\gamma$", "δ": r"$\delta$"},
+    **{letter: f"$\\{name}$" for letter, name in zip(GREEK, GREEK_NAMES.split(), strict=True)},
+    **{"±": r"$\pm$", "≤": r"$\leq$", "≥": r"$\geq$", "→": r"$\to$", "∞": r"$\infty$", "*": "{*}"},
     **{"–": "--", "−": "$-$", "×": r"$\times$", "\n": " "},
 }
+SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"  # never enlarges
 
 
 def markdown(table: pd.DataFrame, caption: str) -> str:
@@ -22,7 +31,7 @@ def markdown(table: pd.DataFrame, caption: str) -> str:
     )
 
 
-def latex(table: pd.DataFrame, caption: str) -> str:
+def latex(table: pd.DataFrame, caption: str, name: str) -> str:
     """Needs the booktabs and graphicx packages. A rule starts each group of the first column."""
     header, *rows = (
         " & ".join(map(_latex_text, row)) + r" \\" for row in [table.columns, *table.values]
@@ -35,11 +44,30 @@ def latex(table: pd.DataFrame, caption: str) -> str:
         [
             r"\begin{table*}",
             rf"\caption{{{_latex_text(caption)}}}",
-            r"\resizebox{\linewidth}{!}{%",
+            rf"\label{{tab:{name}}}",
+            r"\centering",
+            SHRINK + "{%",
             rf"\begin{{tabular}}{{{'l' * table.shape[1]}}}",
             *(r"\toprule", header, *body, r"\bottomrule"),
             r"\end{tabular}}",
             r"\end{table*}",
+            "",
+        ]
+    )
+
+
+def latex_figure(pdf: Path, caption: str) -> str:
+    """Needs graphicx. The PDF is found where the run put it, or on LaTeX's graphics path."""
+    here, anywhere = (rf"\includegraphics{{{path}}}" for path in (pdf.as_posix(), pdf.name))
+    return "\n".join(
+        [
+            r"\begin{figure*}",
+            r"\centering",
+            rf"{SHRINK}{{\IfFileExists{{{pdf.as_posix()}}}%",
+            rf"{{{here}}}{{{anywhere}}}}}",
+            rf"\caption{{{_latex_text(caption)}}}",
+            rf"\label{{fig:{pdf.stem}}}",
+            r"\end{figure*}",
             "",
         ]
     )
@@ -50,4 +78,9 @@ def _markdown_text(text: str) -> str:
 
 
 def _latex_text(text: str) -> str:
-    return text.translate(str.maketrans(LATEX))
+    return "".join(map(_latex_character, unicodedata.normalize("NFC", text)))
+
+
+def _latex_character(character: str) -> str:
+    settable = " " <= character <= "~" or character in SETTABLE
+    return LATEX.get(character, character if settable else f"U+{ord(character):04X}")

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 @dataclass(frozen=True)
 class Table:
-    caption: str
+    caption: str  # {data}, {spread} and {published} are filled in from what was run
     headings: Mapping[str, str]  # of the metrics that the readable table shows
     keys: Mapping[str, str] = field(default_factory=dict)  # of settings that tell its rows apart
     # A row for each method's selected point, for every point, or with and without the penalty.
@@ -21,7 +21,7 @@ class Table:
 @dataclass(frozen=True)
 class Output:
     title: str
-    studies: Sequence[str] | Literal["public"] = ()
+    studies: Sequence[str] | Literal["public", "quick"] = ()
     table: Table | None = None
     figure: str | None = None  # the module in `report.figures` that draws it
     shows: Callable[[Mapping[str, Any]], bool] = lambda method: True  # by its config entry
@@ -36,11 +36,10 @@ AUDIT = {
     "attacker_balanced_accuracy": "Attacker balanced",
     "parity_gap": "Parity gap",
 }
-BRACKETS = ", with the published value in brackets"
 LEGEND = (
-    f"Test rows, mean ± sd over seeds{BRACKETS}; accuracies in %. "
-    "The columns from Attacker AUC on are the audit: the strongest of three fresh attackers, and "
-    "the AUC that noise alone reaches 1 time in 20."
+    "Test rows, {spread}{published}; accuracies in %. The columns from Attacker AUC on are the "
+    "audit: the strongest of the fresh attackers, and the AUC that noise alone reaches 1 time "
+    "in 20."
 )
 STAND_INS = "The paper does not identify its data: these data sets are our stand-ins."
 GENERATED = {
@@ -51,7 +50,8 @@ GENERATED = {
     "label_parity_gap": "Label gap",
 }
 FAIRGAN = Table(
-    f"FairGAN and its reprogramming. {STAND_INS} Test rows, mean ± sd over seeds, accuracies in %. "
+    f"FairGAN and its reprogramming. {STAND_INS} "
+    "Test rows, {spread}; accuracies in %. "
     "Worst column: the largest Kolmogorov–Smirnov or total-variation distance. Detection: a fresh "
     "real-against-generated classifier. D2: its balanced accuracy on validation rows. The noise "
     "floor compares real rows with real rows, and attacks mere noise.",
@@ -77,8 +77,7 @@ OUTPUTS = {
         "Table 1: Adult and German",
         ["adult", "german"],
         Table(
-            "Income on Adult with sex hidden, and credit on German with age hidden. Δ is the "
-            f"adversary's distance from the majority rate. {LEGEND}",
+            "{data} Δ is the adversary's distance from the majority rate. " + LEGEND,
             ACCURACIES | {"adversary_delta": "Δ"} | AUDIT,
         ),
         judged=True,
@@ -87,9 +86,8 @@ OUTPUTS = {
         "Table 2: Yale B",
         ["yaleb", "yaleb-ex", "yaleb-flipped", "yaleb-flipped-ex"],
         Table(
-            "Extended Yale B; [EX] swaps the training and test images. Where lighting is hidden, a "
-            "constant guess gets two thirds of the 1,096 test images right, so read the balanced "
-            f"column. {LEGEND}",
+            "{data} [EX] swaps the training and test images. Where lighting is hidden, a constant "
+            "guess can get two thirds of the images right, so read the balanced column. " + LEGEND,
             ACCURACIES | {"adversary_balanced_accuracy": "Adversary balanced"} | AUDIT,
         ),
         judged=True,
@@ -130,7 +128,7 @@ OUTPUTS = {
         ["gaussians", "cifar100"],
         Table(
             "SSGD's training objective, with predictor and adversary refitted by least squares, "
-            "less SARL's optimum without a ridge; mean ± sd over seeds.",
+            "less SARL's optimum without a ridge; {spread}.",
             {"objective_gap": "Gap", "j_y": "Target's loss", "j_s": "Adversary's loss"},
             {"lam": "λ"},
             rows="sweep",
@@ -143,7 +141,7 @@ OUTPUTS = {
         ["adult", "german", "yaleb"],
         Table(
             "Each trained baseline at its selected penalty and with the penalty off, under the "
-            "paper's protocol. Test rows, mean ± sd over seeds; accuracies in %.",
+            "paper's protocol. Test rows, {spread}; accuracies in %.",
             {
                 "target_accuracy": "Target",
                 "adversary_auc": "Adversary AUC",
@@ -153,7 +151,18 @@ OUTPUTS = {
             rows="penalties",
             folded=True,
         ),
-        shows=lambda method: "penalty" in method,
+        shows=lambda method: any(type(one) in (int, float) for one in method.get("penalty", [])),
+    ),
+    "quick": Output(
+        "A quick look",
+        "quick",
+        Table(
+            "{data} " + LEGEND,
+            ACCURACIES
+            | {"majority_rate": "Majority"}
+            | {name: AUDIT[name] for name in ("attacker_auc", "null_auc", "parity_gap")},
+        ),
+        "fronts",
     ),
 }
 OTHER_TARGETS = ["all", "offline", "download", "report", "reference"]
@@ -161,28 +170,35 @@ OTHER_TARGETS = ["all", "offline", "download", "report", "reference"]
 
 def output_named(name: str) -> Output:
     """A row of `OUTPUTS` or, for any other name, the table and figure of the user's own study."""
-    caption = (
-        f"Each method at the setting that validation rows chose. {LEGEND.replace(BRACKETS, '')}"
-    )
+    caption = "{data} Each method is at the setting that validation rows chose. " + LEGEND
     table = Table(caption, ACCURACIES | {"majority_rate": "Majority"} | AUDIT)
     return OUTPUTS.get(name, Output(name, [name], table, "fronts"))
 
 
-def plan_outputs(studies: Mapping[str, Any], fairgan: bool) -> dict[str, dict[str, list[str]]]:
+def plan_outputs(config: Mapping[str, Any], fairgan: bool) -> dict[str, dict[str, list[str]]]:
     """The outputs that the config has something for, each with its methods by study."""
-    own = [name for name, study in studies.items() if study["file"]]
-    for name in own:
-        if name in OUTPUTS or name in OTHER_TARGETS:
+    own = [name for name, study in config["studies"].items() if study["file"]]
+    for name in config["studies"]:
+        if name == "quick" or (name in own and name in [*OUTPUTS, *OTHER_TARGETS]):
             raise ValueError(f"studies.{name}: a built-in output has this name")
-    public = [name for name in studies if name not in own]
     plans = {}
     for name in [*OUTPUTS, *own]:
         output = output_named(name)
         plan = {
-            study: [one for one, entry in studies[study]["methods"].items() if output.shows(entry)]
-            for study in (public if output.studies == "public" else output.studies)
-            if study in studies
+            study: [method for method, entry in entries["methods"].items() if output.shows(entry)]
+            for study, entries in studies_of(output, config).items()
         }
+        if output.made_from == "points":
+            plan = {study: methods for study, methods in plan.items() if methods}
         if plan or (fairgan and output.made_from == "fairgan"):
             plans[name] = plan
     return plans
+
+
+def studies_of(output: Output, config: Mapping[str, Any]) -> dict[str, Any]:
+    studies = config["studies"]
+    if output.studies == "quick":
+        return config["quick"]
+    if output.studies == "public":
+        return {name: study for name, study in studies.items() if not study["file"]}
+    return {name: studies[name] for name in output.studies if name in studies}

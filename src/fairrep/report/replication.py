@@ -14,7 +14,7 @@ from fairrep.report.outputs import output_named
 from fairrep.report.rendering import render
 from fairrep.report.tables import read_shown
 from fairrep.studies.claims.sarl import SARLS
-from fairrep.studies.claims.verdicts import tally
+from fairrep.studies.claims.verdicts import tallies
 from fairrep.studies.names import method_name, study_name
 from fairrep.studies.results import sound
 
@@ -34,7 +34,7 @@ def write_report(
     """`outputs` are the files of all tables and figures; `missing`, notes on failed downloads."""
     page = render(
         "replication.html",
-        tallies=[tally(numbers, "published numbers"), tally(claims, "claims")],
+        tallies=tallies(claims, numbers),
         claims=claims,
         numbers=numbers,
         missing=[note.read_text() for note in missing],

@@ -7,9 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from fairrep.core.files import PathLike, write_csv, write_text
+from fairrep.report.captions import data_sentence, spread
 from fairrep.report.markup import latex, markdown
 from fairrep.report.outputs import Table
-from fairrep.studies.names import method_name, study_name
+from fairrep.studies.names import Names, study_name
 from fairrep.studies.results import NOT_RUN, Plan, selected_summary, sweep_summary
 
 COLUMNS = ["dataset", "method", "metric", "mean", "sd", "seeds", "published", "status"]
@@ -24,6 +25,7 @@ def write_table(
     layout: Table,
     points: pd.DataFrame,
     plan: Plan,
+    names: Names,
     published: pd.DataFrame,
     paths: Sequence[PathLike],
 ) -> None:
@@ -37,10 +39,12 @@ def write_table(
     else:
         summary = selected_summary(points, plan, METRICS)
         summary = summary.merge(published[["dataset", "method", "metric", "published"]], how="left")
-    write_summary(summary, layout, paths)
+    write_summary(summary, layout, names, paths)
 
 
-def write_summary(summary: pd.DataFrame, layout: Table, paths: Sequence[PathLike]) -> None:
+def write_summary(
+    summary: pd.DataFrame, layout: Table, names: Names, paths: Sequence[PathLike]
+) -> None:
     """Write the CSV, Markdown, LaTeX and JSON `paths`, in that order."""
     summary = summary.reindex(columns=[*COLUMNS, *summary.columns.difference(COLUMNS)])
     rows, previous = [], None
@@ -51,7 +55,7 @@ def write_summary(summary: pd.DataFrame, layout: Table, paths: Sequence[PathLike
         rows.append(
             {
                 "Data": "" if study == previous else study_name(study),
-                "Method": method_name(method),
+                "Method": names.method(method),
                 **dict(zip(layout.keys.values(), map(_key, keys), strict=True)),
                 **{title: _cell(records, metric) for metric, title in layout.headings.items()},
                 "Status": "" if status == "ok" else status,
@@ -60,10 +64,16 @@ def write_summary(summary: pd.DataFrame, layout: Table, paths: Sequence[PathLike
         previous = study
     table = pd.DataFrame(rows or [{"Status": NOT_RUN}])
     table = table if table["Status"].any() else table.drop(columns="Status")
+    brackets = (
+        ", with the published value in brackets" if summary["published"].notna().any() else ""
+    )
+    caption = layout.caption.format(
+        data=data_sentence(summary, names), spread=spread(summary), published=brackets
+    )
     write_csv(paths[0], summary)
-    write_text(paths[1], markdown(table, layout.caption))
-    write_text(paths[2], latex(table, layout.caption))
-    shown = {"caption": layout.caption, "rows": table.to_dict("records")}
+    write_text(paths[1], markdown(table, caption))
+    write_text(paths[2], latex(table, caption, Path(paths[2]).stem))
+    shown = {"caption": caption, "rows": table.to_dict("records")}
     write_text(paths[3], json.dumps(shown, ensure_ascii=False, indent=1))
 
 

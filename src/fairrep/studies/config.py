@@ -11,7 +11,10 @@ from pydantic import (
 )
 
 from fairrep.core.messages import unknown
+from fairrep.encoders.lookup import is_own
+from fairrep.studies.choice import apply_only, quick_studies
 from fairrep.studies.method_settings import check_method
+from fairrep.studies.names import method_name
 from fairrep.studies.schema import (
     Count,
     Name,
@@ -46,6 +49,10 @@ class Images(Section):
 
 def _as_mapping(methods: Any) -> Any:
     return {str(name): {} for name in methods} if isinstance(methods, list) else methods
+
+
+def _as_names(names: Any) -> Any:
+    return names.replace(",", " ").split() if isinstance(names, str) else names
 
 
 class Study(Section):
@@ -142,6 +149,14 @@ class Reprogramming(Section):
     limits: Limits
 
 
+class Figures(Section):
+    width: Annotated[float, Field(ge=2, le=40)] | None = None  # inches
+    panel_height: Annotated[float, Field(ge=1, le=20)] | None = None
+    font: str = "sans-serif"
+    font_size: Annotated[float, Field(ge=4, le=40)] | None = None  # points
+    titles: bool = True
+
+
 class FairGan(Section):
     gan: Gan | None
     source: SourceTable
@@ -160,28 +175,61 @@ class Config(Section):
     methods: dict[Name, dict[str, Any]]
     studies: dict[Name, Study | None]
     fairgan: FairGan | None
-
-    @model_validator(mode="after")
-    def _resolve_methods(self) -> Self:
-        """Give each study's methods their full, checked settings, and drop what is null."""
-        self.studies = {name: study for name, study in self.studies.items() if study}
-        for name, settings in self.methods.items():
-            check_method(settings, f"methods.{name}")
-        for study_name, study in self.studies.items():
-            assert study is not None
-            place = f"studies.{study_name}.methods"
-            for name in study.methods.keys() - self.methods.keys():
-                raise ValueError(f"{place}: {unknown('method', name, self.methods)}")
-            study.methods = {
-                name: check_method(self.methods[name] | changes, f"{place}.{name}")
-                for name, changes in study.methods.items()
-                if changes is not None
-            }
-        return self
+    only: Annotated[list[str], BeforeValidator(_as_names)] = []
+    figures: Figures = Figures()
 
 
 def read_config(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The config with each study's methods in full, and without what is null or not in `only`.
+
+    It gains `labels`, each method's name in tables and figures, and the studies of `quick`.
+    """
     try:
-        return Config.model_validate(dict(given)).model_dump()
-    except ValidationError as error:
-        raise ValueError(f"The configuration is not valid:\n{explain(error)}") from None
+        config = Config.model_validate(dict(given)).model_dump()
+        config["labels"] = _take_labels(config["methods"])
+        config["studies"] = _full_studies(config["studies"], config["methods"])
+        return apply_only(config) | {"quick": quick_studies(config)}
+    except ValueError as error:
+        problem = explain(error) if isinstance(error, ValidationError) else error
+        raise ValueError(f"The configuration is not valid:\n{problem}") from None
+
+
+def _take_labels(methods: dict[str, Any]) -> dict[str, str]:
+    """Taken out of the entries, so that a new label fits nothing again."""
+    labels: dict[str, str] = {}
+    for name, entry in methods.items():
+        label = entry.pop("label", method_name(name))
+        if not isinstance(label, str) or not label.strip():
+            raise ValueError(f"methods.{name}.label: it must be text, not {label!r}")
+        if label in labels.values():
+            raise ValueError(f"methods.{name}.label: another method is called {label!r}")
+        labels[name] = label
+    return labels
+
+
+def _full_studies(studies: dict[str, Any], methods: dict[str, Any]) -> dict[str, Any]:
+    """A user's method that no study lists joins them all."""
+    for name, settings in methods.items():
+        check_method(settings, f"methods.{name}")
+    studies = {name: study for name, study in studies.items() if study}
+    listed = {
+        name
+        for study in studies.values()
+        for name, changes in study["methods"].items()
+        if changes is not None
+    }
+    own = [name for name, entry in methods.items() if is_own(entry["encoder"])]
+    joining = [name for name in own if name not in listed]
+    for study_name, study in studies.items():
+        place, entries = f"studies.{study_name}.methods", study["methods"]
+        study["methods"] = {}
+        entries |= {name: {} for name in joining if name not in entries}
+        for name, changes in entries.items():
+            if name not in methods:
+                raise ValueError(f"{place}: {unknown('method', name, methods)}")
+            if changes is None:
+                continue
+            if "label" in changes:
+                raise ValueError(f"{place}.{name}: a label belongs under methods.{name}")
+            study["methods"][name] = check_method(methods[name] | changes, f"{place}.{name}")
+    return studies

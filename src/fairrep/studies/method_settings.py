@@ -1,14 +1,12 @@
 """The config entries of methods, checked without importing any method."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    Field,
-    ValidationError,
-)
+from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
 from fairrep.core.messages import unknown
-from fairrep.encoders.lookup import built_in_encoders
+from fairrep.encoders.lookup import built_in_encoders, is_own, locate
 from fairrep.studies.schema import Count, Natural, Positive, Section, Share, Values, Weight, explain
 
 
@@ -68,16 +66,34 @@ SCHEMAS: dict[str, type[Method]] = {
     "ml_arl": MixingMethod,
     "maxent_arl": MixingMethod,
 }
+FREE_SETTINGS = TypeAdapter(dict[str, Values[JsonValue]])
 
 
 def check_method(settings: dict[str, Any], place: str) -> dict[str, Any]:
     """The entry with each of its values checked; `place` says where it is, for errors."""
-    if (encoder := settings.get("encoder")) not in built_in_encoders():
-        raise ValueError(f"{place}: {unknown('encoder', encoder, built_in_encoders())}")
-    if encoder not in SCHEMAS:
-        return settings
+    encoder = str(settings.get("encoder"))
     try:
+        if is_own(encoder):
+            locate(encoder)
+        elif encoder not in built_in_encoders():
+            raise ValueError(unknown("encoder", encoder, built_in_encoders()))
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
+    try:
+        if encoder not in SCHEMAS:
+            grid = {key: value for key, value in settings.items() if key != "encoder"}
+            return {"encoder": encoder} | FREE_SETTINGS.validate_python(_with_numbers(grid))
         method = SCHEMAS[encoder].model_validate(settings)
     except ValidationError as error:
         raise ValueError(explain(error, place)) from None
     return {key: value for key, value in method if key in settings and value is not None}
+
+
+def _with_numbers(value: Any) -> Any:
+    """YAML reads 1e-3 as text."""
+    if isinstance(value, dict):
+        return {key: _with_numbers(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [_with_numbers(one) for one in value]
+    is_number = isinstance(value, str) and re.fullmatch(r"[-+]?\d+(\.\d*)?[eE][-+]?\d+", value)
+    return float(value) if is_number else value

@@ -1,5 +1,9 @@
 """How studies and methods are called in tables and figures. Others go by their config name."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
 STUDIES = {
     "gaussians": "Gaussians",
     "adult": "Adult",
@@ -25,8 +29,16 @@ METHODS = {
     "kernel-sarl": "Kernel-SARL",
     "guarded": "Guarded",
 }
-
-
+DATA = {
+    "gaussians": "shape on the Gaussians with colour hidden",
+    "adult": "income on Adult with sex hidden",
+    "german": "credit on German with age hidden",
+    "yaleb": "identity on Yale B with lighting hidden",
+    "yaleb-ex": "identity on Yale B [EX] with lighting hidden",
+    "yaleb-flipped": "lighting on Yale B with identity hidden",
+    "yaleb-flipped-ex": "lighting on Yale B [EX] with identity hidden",
+    "cifar100": "the coarse label on CIFAR-100 with the fine label hidden",
+}
 GENERATORS = {
     "direct": "Direct (real rows)",
     "noise-floor": "Noise floor",
@@ -46,3 +58,21 @@ def study_name(study: str) -> str:
 
 def method_name(method: str) -> str:
     return (METHODS | GENERATORS).get(method, method)
+
+
+def describe_study(name: str, study: Mapping[str, Any]) -> str:
+    """What is predicted on which data, for captions."""
+    if study["file"]:
+        return f"{study['target']} on {name} with {' and '.join(study['sensitive'])} hidden"
+    return DATA.get(study["data"], f"the target of {study_name(name)}")
+
+
+@dataclass(frozen=True)
+class Names:
+    """What the config calls things."""
+
+    labels: Mapping[str, str] = field(default_factory=dict)  # of all its methods, in its order
+    descriptions: Mapping[str, str] = field(default_factory=dict)  # of an output's studies
+
+    def method(self, name: str) -> str:
+        return self.labels.get(name, method_name(name))

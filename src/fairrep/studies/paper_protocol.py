@@ -69,13 +69,15 @@ def _adversary_task(embedding: Embedding, split: Split) -> Task:
 
 
 def _describe(number: int, embedding: Embedding, split: Split) -> dict[str, Any]:
-    setting = embedding.setting
-    others = {name: value for name, value in setting.items() if name not in ("lam", "penalty")}
+    others = dict(embedding.setting)
+    # In a user's method these names may mean something else, as in penalty="l1".
+    weights = [name for name in ("lam", "penalty") if type(others.get(name)) in (int, float)]
+    penalty = others.pop(weights[0]) if weights else 0.0
     return {
         "embedding": number,
         "seed": split.seed,
         "setting": json.dumps(others, sort_keys=True),
-        "penalty": setting.get("lam", setting.get("penalty", 0.0)),
+        "penalty": penalty,
         "status": embedding.status,
         **embedding.notes,
     }

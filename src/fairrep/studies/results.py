@@ -68,8 +68,12 @@ def selected_summary(points: pd.DataFrame, plan: Plan, metrics: Sequence[str]) -
                 "penalty": " ".join(f"{value:g}" for value in chosen["penalty"].unique()),
                 "setting": " ".join(chosen["setting"].unique()),
             }
-            if chosen.empty:
-                about["status"] = NOT_RUN if runs.empty else "every setting failed"
+            if runs.empty:
+                about["status"] = NOT_RUN
+            elif (runs["status"] == "crashed").all():
+                about["status"] = "crashed"
+            elif chosen.empty:
+                about["status"] = "every setting failed"
             records += [record | about for record in summarise(chosen, metrics)]
     return pd.DataFrame(records, columns=[*SUMMARY, "penalty", "setting"])
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 POINT = 0.01 + 1e-9
 CANDIDATE = ["setting", "penalty"]
-FAILED = ["collapsed", "diverged", "empty"]
+FAILED = ["collapsed", "crashed", "diverged", "empty"]
 
 
 def choose(validation: pd.DataFrame, *, balanced: bool) -> tuple[str, float] | None:

@@ -1,8 +1,10 @@
 # From the table of outputs in report/outputs.py to the files that each one reads and writes.
-from fairrep.report.outputs import OUTPUTS, output_named, plan_outputs
+from fairrep.report.outputs import OUTPUTS, output_named, plan_outputs, studies_of
+from fairrep.studies.names import describe_study
 
 with config_errors():
-    PLANS = plan_outputs(STUDIES, fairgan=bool(FAIRGAN_SOURCES))
+    PLANS = plan_outputs(CONFIG, fairgan=bool(FAIRGAN_SOURCES))
+REPORTED = [name for name in PLANS if name != "quick"]
 
 
 def any_output(kind, made_from):
@@ -17,16 +19,28 @@ def figure_module(wildcards):
     return f"fairrep.report.figures.{output_named(wildcards.name).figure}"
 
 
+def names_in(wildcards):
+    studies = studies_of(output_named(wildcards.name), CONFIG)
+    descriptions = {name: describe_study(name, studies[name]) for name in PLANS[wildcards.name]}
+    return {"labels": CONFIG["labels"], "descriptions": descriptions}
+
+
+def plan_by_folder(output):
+    """`quick` keeps its studies apart, so that it and the full run never replace each other's."""
+    prefix = QUICK if output == "quick" else ""
+    return {prefix + study: methods for study, methods in PLANS.get(output, {}).items()}
+
+
 def sources_of(output):
     if output_named(output).made_from == "fairgan":
         return sorted(set().union(*FAIRGAN_SOURCES.values()))
-    return sorted({source_of(study) for study in PLANS[output]} - {None})
+    return sorted({source_of(study) for study in plan_by_folder(output)} - {None})
 
 
 def results_of(output):
     """The result files that exist for an output, given the downloads that succeeded."""
     files = []
-    for study, methods in PLANS.get(output, {}).items():
+    for study, methods in plan_by_folder(output).items():
         if is_available(source_of(study)):
             files += [f"results/studies/{study}/{method}/points.csv" for method in methods]
             files.append(f"results/studies/{study}/noise.csv")
@@ -45,7 +59,7 @@ def table_files(name):
 
 def figure_files(name):
     stem = f"results/figures/{name}"
-    return [f"{stem}.pdf", report(f"{stem}.png", category="Figures"), f"{stem}.csv"]
+    return [f"{stem}.pdf", report(f"{stem}.png", category="Figures"), f"{stem}.csv", f"{stem}.tex"]
 
 
 def output_files(*outputs):

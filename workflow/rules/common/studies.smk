@@ -1,11 +1,14 @@
 # What the rules of a study read from the config.
-from fairrep.encoders.lookup import module_of
+from fairrep.encoders.lookup import is_own, locate, module_of
 
-STUDIES = CONFIG["studies"]
+QUICK = "quick/"
+STUDIES = CONFIG["studies"] | {QUICK + name: study for name, study in CONFIG["quick"].items()}
+# A fit leaves the first note if the method crashed, and the run's end renames it to the second.
+CRASH, LAST_CRASH = "crash.txt", ".last-crash"
 
 
 wildcard_constraints:
-    study="[a-z0-9-]+",
+    study=f"(?:{QUICK})?[a-z0-9-]+",
     method="[a-z0-9-]+",
 
 
@@ -34,7 +37,17 @@ def method_of(wildcards):
 
 
 def method_code(wildcards):
-    return code_of("fit_sweep", module_of(method_of(wildcards)["encoder"]))
+    encoder = method_of(wildcards)["encoder"]
+    if not is_own(encoder):
+        return code_of("fit_sweep", module_of(encoder))
+    own = locate(encoder)
+    return code_of("fit_sweep", module_of(encoder), own.module, folders=own.folders)
+
+
+def last_crash(wildcards):
+    """As a param, this has the next run try again: the cause may have been a missing package."""
+    note = Path("results/studies", wildcards.study, wildcards.method, LAST_CRASH)
+    return note.stat().st_mtime_ns if note.exists() else 0
 
 
 def is_end_to_end(wildcards):

@@ -1,1 +1,1 @@
-"""One module per kind of figure. Its `draw` returns the figure and the numbers in it."""
+"""One module per kind of figure, whose `draw` returns a `Drawing`."""

@@ -1,37 +1,44 @@
 """SARL's path between its bounds."""
 
+import math
+
 import pandas as pd
 
+from fairrep.report.captions import data_sentence
+from fairrep.report.figures.drawing import Drawing
 from fairrep.report.figures.lines import draw_means
-from fairrep.report.style import GUIDE, Drawing, look_of, mark_not_run, new_figure
-from fairrep.studies.names import method_name, study_name
+from fairrep.report.style import GUIDE, Style, mark_not_run, new_figure
+from fairrep.studies.names import study_name
 from fairrep.studies.results import Plan, sweep_summary
 
 BOUNDS = ["gamma_min", "gamma_max", "alpha_min", "alpha_max"]
 
 
-def draw(points: pd.DataFrame, plan: Plan) -> Drawing:
+def draw(points: pd.DataFrame, plan: Plan, style: Style) -> Drawing:
     """J_y against J_s along each path, inside the box that its bounds span."""
-    figure, panels = new_figure(1, len(plan))
+    columns = style.columns(len(plan), least_width=2.4)
+    figure, panels = new_figure(math.ceil(len(plan) / columns), columns, style=style)
     first = points[points["seed"] == points.groupby("dataset")["seed"].transform("first")]
     drawn = sweep_summary(first.assign(status="ok"), ["j_y", "j_s", *BOUNDS])
-    for axes, study in zip(panels, plan, strict=True):
+    for axes, study in zip(panels, plan, strict=False):
         axes.set(
             title=study_name(study),
             xlabel="Adversary's loss $J_s$ (higher hides more)",
             ylabel="Target's loss $J_y$",
         )
         for method, summary in drawn[drawn["dataset"] == study].groupby("method", sort=False):
-            draw_means(axes, summary, "j_s", "j_y", method, method_name(method))
+            draw_means(axes, summary, "j_s", "j_y", style.label(method), style.look(method))
             low, high, left, right = summary.groupby("metric")["mean"].first()[BOUNDS]
             axes.plot(
                 [left, right, right, left, left],
                 [low, low, high, high, low],
                 linestyle="--",
-                label=f"Bounds, {method_name(method)}",
-                **GUIDE | {"color": look_of(method)["color"]},
+                label=f"Bounds, {style.label(method)}",
+                **GUIDE | {"color": style.look(method)["color"]},
             )
         if not axes.lines:
             mark_not_run(axes)
-    figure.suptitle("Training losses from λ = 0 (lower left) to λ = 1 (upper right), first seed")
-    return figure, drawn
+    for unused in panels[len(plan) :]:
+        unused.remove()
+    title = "Training losses from λ = 0 (lower left) to λ = 1 (upper right), first seed."
+    return Drawing(figure, drawn, title, data_sentence(drawn, style.names))

@@ -11,10 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from fairrep.core.files import PathLike
-from fairrep.report.style import PALETTE, Drawing, mark_not_run, new_figure
+from fairrep.report.figures.drawing import Drawing
+from fairrep.report.style import PALETTE, Style, mark_not_run, new_figure
 from fairrep.studies.names import method_name, study_name
 
-COLUMNS = 10
+MOST_COLUMNS = 10
 MOST_BINS = 16
 LOOKS = {
     "classifier-only": (PALETTE[1], "x"),
@@ -25,21 +26,22 @@ LOOKS = {
 }
 
 
-def draw(files: Iterable[PathLike], runs: Sequence[str]) -> Drawing:
+def draw(files: Iterable[PathLike], runs: Sequence[str], style: Style) -> Drawing:
     """`files` are the `RUN/histograms.csv` of those of `runs` whose data could be had."""
     tables = {
         Path(file).parent.name: pd.read_csv(file, dtype={"bin": str}, keep_default_na=False)
         for file in files
     }
+    columns = style.columns(MOST_COLUMNS, least_width=1.6)
     cells: list[tuple[str, str | None] | None] = []
     for run in runs:
         names = tables[run]["column"].unique() if run in tables else [None]
         # A data set starts a row of its own unless it fits in what is left of this one.
-        if len(names) > (left := -len(cells) % COLUMNS):
+        if len(names) > (left := -len(cells) % columns):
             cells += [None] * left
         cells += [(run, name) for name in names]
-    figure, panels = new_figure(math.ceil(len(cells) / COLUMNS), COLUMNS, (1.9, 2.0))
-    for axes, cell in zip(panels, cells + [None] * COLUMNS, strict=False):
+    figure, panels = new_figure(math.ceil(len(cells) / columns), columns, (1.9, 2.0), style)
+    for axes, cell in zip(panels, cells + [None] * columns, strict=False):
         if cell is None:
             axes.remove()
             continue
@@ -49,11 +51,12 @@ def draw(files: Iterable[PathLike], runs: Sequence[str]) -> Drawing:
             mark_not_run(axes)
         else:
             _draw_column(axes, tables[run][tables[run]["column"] == name])
-    figure.suptitle(
-        "Share of rows per value, first seed. The data sets are stand-ins for the paper's."
-    )
     drawn = [table.assign(dataset=run) for run, table in tables.items()]
-    return figure, pd.concat(drawn) if drawn else pd.DataFrame(columns=["dataset"])
+    return Drawing(
+        figure,
+        pd.concat(drawn) if drawn else pd.DataFrame(columns=["dataset"]),
+        "Share of rows per value, first seed. The data sets are stand-ins for the paper's.",
+    )
 
 
 def _draw_column(axes: Axes, shares: pd.DataFrame) -> None:
@@ -77,6 +80,6 @@ def _draw_column(axes: Axes, shares: pd.DataFrame) -> None:
             label=method_name(method),
         )
     labels = [label if len(label) <= 13 else f"{label[:12]}…" for label in real["bin"]]
-    axes.set_xticks(range(len(real)), labels, rotation=90, fontsize=6.5, parse_math=False)
+    axes.set_xticks(range(len(real)), labels, rotation=90, fontsize="x-small", parse_math=False)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.set(xlabel="", ylabel="")

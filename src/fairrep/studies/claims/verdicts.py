@@ -54,6 +54,17 @@ def judge_claims(evidence: Evidence) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def tally(verdicts: pd.DataFrame, what: str) -> str:
+def headlines(claims: pd.DataFrame, numbers: pd.DataFrame) -> str:
+    """The tallies, and each claim that this run could test."""
+    tested = claims[~claims["Verdict"].isin([NOT_RUN, NOT_TESTABLE])]
+    lines = [f"  {claim.Verdict:<21}{claim.Claim}" for claim in tested.itertuples()]
+    return "\n".join([*tallies(claims, numbers), *lines, ""])
+
+
+def tallies(claims: pd.DataFrame, numbers: pd.DataFrame) -> list[str]:
+    return [_tally(numbers, "published numbers"), _tally(claims, "claims")]
+
+
+def _tally(verdicts: pd.DataFrame, what: str) -> str:
     counts = verdicts["Verdict"].value_counts()
     return f"{len(verdicts)} {what}: " + ", ".join(f"{name} ({n})" for name, n in counts.items())
