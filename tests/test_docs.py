@@ -12,6 +12,7 @@ from snakemake.utils import update_config
 from typer.testing import CliRunner
 
 from fairrep.cli import app
+from fairrep.encoders.network_sweep import sweep_networks
 from fairrep.studies.config import read_config
 from fairrep.studies.data.public import gaussians
 from fairrep.tabular.example import loans
@@ -69,8 +70,9 @@ def test_the_examples_of_a_page(page, tmp_path, monkeypatch):
             for line in text.replace("pip install uv && ", "").splitlines():
                 if not line.startswith(NOT_RUN):
                     run_command(line, tmp_path)
-    if "sweep" in names:
-        (embedding,) = names["sweep"]({0: gaussians(None, [0])[0]}, {"penalty": 1, "steps": 5})
+    if "EqualMeans" in names:
+        splits = dict(enumerate(gaussians(None, [0])))
+        (embedding,) = sweep_networks(names["EqualMeans"], splits, {"penalty": 1, "steps": 5})
         assert embedding.parts["test"].shape == (1000, 8)
 
 
