@@ -19,7 +19,9 @@ LATEX = {
     **{"±": r"$\pm$", "≤": r"$\leq$", "≥": r"$\geq$", "→": r"$\to$", "∞": r"$\infty$", "*": "{*}"},
     **{"–": "--", "−": "$-$", "×": r"$\times$", "\n": " "},
 }
-SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"  # never enlarges
+# These shrink what is too large for the page, and enlarge nothing.
+FIT_WIDTH = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+FIT_HEIGHT = r"\resizebox{!}{\ifdim\height>.8\textheight.8\textheight\else\height\fi}"
 
 
 def markdown(table: pd.DataFrame, caption: str) -> str:
@@ -45,8 +47,8 @@ def latex(table: pd.DataFrame, caption: str, name: str) -> str:
             r"\begin{table*}",
             rf"\caption{{{_latex_text(caption)}}}",
             rf"\label{{tab:{name}}}",
-            r"\centering",
-            SHRINK + "{%",
+            r"\smallskip\centering",
+            FIT_WIDTH + "{%",
             rf"\begin{{tabular}}{{{'l' * table.shape[1]}}}",
             *(r"\toprule", header, *body, r"\bottomrule"),
             r"\end{tabular}}",
@@ -59,12 +61,13 @@ def latex(table: pd.DataFrame, caption: str, name: str) -> str:
 def latex_figure(pdf: Path, caption: str) -> str:
     """Needs graphicx. The PDF is found where the run put it, or on LaTeX's graphics path."""
     here, anywhere = (rf"\includegraphics{{{path}}}" for path in (pdf.as_posix(), pdf.name))
+    picture = rf"\IfFileExists{{{pdf.as_posix()}}}{{{here}}}{{{anywhere}}}"
     return "\n".join(
         [
             r"\begin{figure*}",
             r"\centering",
-            rf"{SHRINK}{{\IfFileExists{{{pdf.as_posix()}}}%",
-            rf"{{{here}}}{{{anywhere}}}}}",
+            f"{FIT_HEIGHT}{{{FIT_WIDTH}{{%",
+            picture + "}}",
             rf"\caption{{{_latex_text(caption)}}}",
             rf"\label{{fig:{pdf.stem}}}",
             r"\end{figure*}",

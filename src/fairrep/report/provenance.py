@@ -38,6 +38,7 @@ def costs(folder: Path) -> pd.DataFrame:
     jobs = [
         (file.relative_to(folder).parts[0].removesuffix(".tsv"), job.s, job.max_rss)
         for file in folder.rglob("*.tsv")
+        if not {"quick", "quick.tsv"} & set(file.relative_to(folder).parts)  # not in the report
         for job in pd.read_csv(file, sep="\t", na_values="-").itertuples()
     ]
     rules = pd.DataFrame(jobs, columns=["rule", "seconds", "megabytes"]).groupby("rule")

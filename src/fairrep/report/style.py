@@ -90,7 +90,7 @@ def new_figure(
     settings = {"grid.color": "0.92", "pdf.fonttype": 42}
     sns.set_theme("paper", "whitegrid", font=style.font, font_scale=style.scale, rc=settings)
     width = style.width or size[0] * columns
-    height = style.panel_height or size[1] * min(1, width / (size[0] * columns)) ** 0.5
+    height = style.panel_height or min(size[1], 1.1 * width / columns)
     figure = Figure(figsize=(width, height * rows), layout="constrained")
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 

@@ -16,7 +16,7 @@ BOUNDS = ["gamma_min", "gamma_max", "alpha_min", "alpha_max"]
 
 def draw(points: pd.DataFrame, plan: Plan, style: Style) -> Drawing:
     """J_y against J_s along each path, inside the box that its bounds span."""
-    columns = style.columns(len(plan), least_width=2.4)
+    columns = style.columns(len(plan), least_width=3)
     figure, panels = new_figure(math.ceil(len(plan) / columns), columns, style=style)
     first = points[points["seed"] == points.groupby("dataset")["seed"].transform("first")]
     drawn = sweep_summary(first.assign(status="ok"), ["j_y", "j_s", *BOUNDS])

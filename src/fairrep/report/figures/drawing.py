@@ -1,5 +1,6 @@
 """What a figure's module returns, and how that is saved."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,7 +44,7 @@ def save_drawing(drawing: Drawing, style: Style, paths: Sequence[PathLike]) -> N
 
 
 def _add_legend(figure: Figure) -> float:
-    """One for all panels, in as many columns as fit. Returns its height in pixels."""
+    """One for all panels, in as few rows as fit. Returns its height in pixels."""
     entries = {
         label: handle
         for axes in figure.axes
@@ -51,8 +52,9 @@ def _add_legend(figure: Figure) -> float:
     }
     # Methods before guides, which have no marker.
     labels = sorted(entries, key=lambda label: not _has_marker(entries[label]))
-    for columns in range(len(labels), 0, -1):
-        handles = [entries[label] for label in labels]
+    handles = [entries[label] for label in labels]
+    for rows in range(1, len(labels) + 1):
+        columns = math.ceil(len(labels) / rows)
         legend = figure.legend(
             handles, labels, loc="outside lower center", ncols=columns, frameon=False
         )

@@ -14,7 +14,7 @@ from fairrep.studies.results import Plan, selected_summary, sound, sweep_summary
 
 def draw(points: pd.DataFrame, plan: Plan, style: Style) -> Drawing:
     """Each method's selected point against the strongest attacker, over its audited sweep."""
-    columns = style.columns(min(4, len(plan)), least_width=2)
+    columns = style.columns(min(4, len(plan)), least_width=2.6)
     figure, panels = new_figure(
         math.ceil(len(plan) / columns), columns, (max(3.2, 6 / columns), 3.0), style
     )

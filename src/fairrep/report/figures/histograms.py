@@ -32,7 +32,7 @@ def draw(files: Iterable[PathLike], runs: Sequence[str], style: Style) -> Drawin
         Path(file).parent.name: pd.read_csv(file, dtype={"bin": str}, keep_default_na=False)
         for file in files
     }
-    columns = style.columns(MOST_COLUMNS, least_width=1.6)
+    columns = style.columns(MOST_COLUMNS, least_width=1.9)
     cells: list[tuple[str, str | None] | None] = []
     for run in runs:
         names = tables[run]["column"].unique() if run in tables else [None]
