@@ -45,7 +45,7 @@ def test_killed_at_random_moments(folder, undisturbed):
         run = subprocess.Popen(
             command(folder, "table1"), cwd=folder, stderr=subprocess.PIPE, start_new_session=True
         )
-        next(line for line in run.stderr if b"download german" in line)
+        next(line for line in run.stderr if line.endswith(b"started\n"))
         time.sleep(random.Random(attempt).uniform(0, 4))
         os.killpg(run.pid, signal.SIGKILL)
         run.communicate()

@@ -22,7 +22,7 @@ class Progress(logging.Handler):
         super().__init__()
         self.shown, self.live, self.started = shown, sys.stderr.isatty(), time.monotonic()
         self.files = set()  # that this run's jobs read or write
-        self.running, self.finished = {}, ""
+        self.running, self.finished = {}, "started"
         self.downloads, self.planned = 0, False
         self.done, self.total = 0, None
 
@@ -32,6 +32,7 @@ class Progress(logging.Handler):
             self.downloads = record.stats.get("download", 0)
             if not self.downloads:
                 self.total = record.stats["total"]
+            self.show()
         elif event == LogEvent.JOB_INFO:
             self.files.update(record.input, record.output)
             self.running[record.jobid] = " ".join([record.rule_name, *record.wildcards.values()])
@@ -56,7 +57,7 @@ class Progress(logging.Handler):
         if self.live:
             line += ", ".join(self.running.values())
             self.clear()
-            sys.stderr.write(line[: shutil.get_terminal_size().columns - 1])
+            sys.stderr.write(line[: shutil.get_terminal_size().columns - 1] + "\r")
             sys.stderr.flush()
         else:
             print(line + self.finished, file=sys.stderr)
