@@ -48,7 +48,7 @@ rule offline:
 
 onsuccess:
     if close_run():
-        raise WorkflowError("A method crashed. All else was built.")
+        sys.exit("A method crashed. All else was built.")
 
 
 onerror:
