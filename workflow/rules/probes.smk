@@ -28,6 +28,7 @@ rule select_setting:
         "logs/select/{study}/{method}.log",
     benchmark:
         "logs/costs/select_setting/{study}/{method}.tsv"
+    priority: 1  # so that the longest audits can start first
     conda:
         ENVIRONMENT
     params:

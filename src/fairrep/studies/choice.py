@@ -7,7 +7,7 @@ from fairrep.core.messages import unknown
 from fairrep.encoders.lookup import is_own
 
 QUICK_STUDIES = ["adult", "gaussians"]
-QUICK_METHODS = ["raw", "leace", "ml-arl", "linear-sarl", "kernel-sarl", "guarded"]
+QUICK_METHODS = ["raw", "ml-arl", "linear-sarl", "kernel-sarl", "guarded"]
 
 
 def apply_only(config: Mapping[str, Any]) -> dict[str, Any]:
@@ -34,7 +34,11 @@ def quick_studies(config: Mapping[str, Any]) -> dict[str, Any]:
     studies, methods = _named(config)
     own = [name for name, entry in config["methods"].items() if is_own(entry["encoder"])]
     kept = _narrowed(config["studies"], studies or QUICK_STUDIES, methods or QUICK_METHODS + own)
-    return {name: study | {"most_seeds": 1} for name, study in kept.items()}
+    return {
+        # Auditing whole sweeps would take most of the time, except on the small Gaussians.
+        name: study | {"most_seeds": 1, "front_seeds": int(study["data"] == "gaussians")}
+        for name, study in kept.items()
+    }
 
 
 def _named(config: Mapping[str, Any]) -> tuple[list[str], list[str]]:
