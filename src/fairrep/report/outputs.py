@@ -151,7 +151,7 @@ OUTPUTS = {
             rows="penalties",
             folded=True,
         ),
-        shows=lambda method: any(type(one) in (int, float) for one in method.get("penalty", [])),
+        shows=lambda method: len(method.get("penalty", [])) > 1 and 0 in method["penalty"],
     ),
     "quick": Output(
         "A quick look",

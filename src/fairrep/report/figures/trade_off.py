@@ -58,10 +58,11 @@ def _title(study: str, points: pd.DataFrame) -> str:
 def _as_lines(summary: pd.DataFrame, label: str) -> tuple[pd.DataFrame, str]:
     """A sweep and its label. Where the size is swept too, a line joins the sizes of one λ."""
     sizes = summary["setting"].map(lambda setting: json.loads(setting).get("n_components", 0))
+    sizes = pd.to_numeric(sizes, errors="coerce").fillna(0)  # a user's method may have "auto"
     lines = summary.assign(setting=summary["lam"], lam=sizes)
     if sizes.nunique() == 1 or lines.duplicated(["setting", "lam", "metric"]).any():
         return summary, label
-    return lines, f"{label}, sizes {sizes.min()} to {sizes.max()}"
+    return lines, f"{label}, sizes {sizes.min():g} to {sizes.max():g}"
 
 
 def _draw_collapsed(axes: Axes, points: pd.DataFrame, metric: str, style: Style) -> None:
