@@ -72,7 +72,6 @@ EVERY_PROBE = {
 }
 ALL_MINE = {
     "prepare/my-loans",
-    "noise/my-loans",
     *chain("my-loans/raw"),
     *chain("my-loans/linear-sarl"),
     *MINE,
@@ -115,7 +114,7 @@ EDITS = {
         "src/fairrep/leakage/probes.py",
         "rate=0.01",
         "rate=0.02",
-        {*EVERY_PROBE, "noise/my-loans", "noise/german", "tables/table1", *MINE},
+        {*EVERY_PROBE, "tables/table1", *MINE},
     ),
 }
 

@@ -94,5 +94,5 @@ def test_through_slurm(folder, undisturbed):
         *options.split(),
         through=["bash", ROOT / ".ci/slurm"],
     )
-    assert output.count("has been submitted with SLURM jobid") == 5
+    assert output.count("has been submitted with SLURM jobid") == 4
     assert (folder / TABLE).read_text() == undisturbed

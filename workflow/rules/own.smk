@@ -37,7 +37,9 @@ rule prepare_own:
     conda:
         ENVIRONMENT
     params:
-        study=study_values("target", "sensitive", "drop", "categorical", "group_by", "independent_rows"),
+        study=study_values(
+            "target", "sensitive", "drop", "categorical", "group_by", "independent_rows"
+        ),
         seeds=lambda wildcards: seeds_of(wildcards.study),
         code=code_of("prepare_own"),
     script:

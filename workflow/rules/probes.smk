@@ -57,21 +57,3 @@ rule audit_sweep:
         code=code_of("audit_sweep"),
     script:
         "../scripts/audit_sweep.py"
-
-
-rule measure_noise:
-    """What the attackers score when there is nothing to find."""
-    input:
-        "results/studies/{study}/dataset.safetensors",
-    output:
-        "results/studies/{study}/noise.csv",
-    log:
-        "logs/noise/{study}.log",
-    benchmark:
-        "logs/costs/measure_noise/{study}.tsv"
-    conda:
-        ENVIRONMENT
-    params:
-        code=code_of("measure_noise"),
-    script:
-        "../scripts/measure_noise.py"

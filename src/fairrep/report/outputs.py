@@ -33,14 +33,18 @@ ACCURACIES = {"target_accuracy": "Target", "adversary_accuracy": "Adversary"}
 AUDIT = {
     "attacker_auc": "Attacker AUC",
     "null_auc": "Noise AUC",
+    "auc_bound": "AUC bound",
     "attacker_balanced_accuracy": "Attacker balanced",
     "parity_gap": "Parity gap",
 }
 LEGEND = (
     "Test rows, {spread}{published}; accuracies in %. The columns from Attacker AUC on are the "
     "audit: the strongest of the fresh attackers, and the AUC that noise alone reaches 1 time "
-    "in 20."
+    "in 20. The bound is on every attacker and group, at 95% confidence; only an output with few "
+    "values has one."
 )
+# With two groups these repeat the attacker's columns, so only tables with more show them.
+WORST_GROUP = {"worst_group_auc": "Worst group", "null_worst_group_auc": "Its noise"}
 STAND_INS = "The paper does not identify its data: these data sets are our stand-ins."
 GENERATED = {
     "target_balanced_accuracy": "Balanced accuracy",
@@ -88,7 +92,10 @@ OUTPUTS = {
         Table(
             "{data} [EX] swaps the training and test images. Where lighting is hidden, a constant "
             "guess can get two thirds of the images right, so read the balanced column. " + LEGEND,
-            ACCURACIES | {"adversary_balanced_accuracy": "Adversary balanced"} | AUDIT,
+            ACCURACIES
+            | {"adversary_balanced_accuracy": "Adversary balanced"}
+            | AUDIT
+            | WORST_GROUP,
         ),
         judged=True,
     ),
@@ -105,8 +112,6 @@ OUTPUTS = {
         "Figure 5b: the trade-off on CIFAR-100",
         ["cifar100"],
         figure="trade_off",
-        # Guarded has no sweep, and the floor of nested labels rules out its budget.
-        shows=lambda method: method["encoder"] != "guarded",
     ),
     "bounds": Output(
         "The path and its bounds",
@@ -160,7 +165,10 @@ OUTPUTS = {
             "{data} " + LEGEND,
             ACCURACIES
             | {"majority_rate": "Majority"}
-            | {name: AUDIT[name] for name in ("attacker_auc", "null_auc", "parity_gap")},
+            | {
+                name: AUDIT[name]
+                for name in ("attacker_auc", "null_auc", "auc_bound", "parity_gap")
+            },
         ),
         "fronts",
     ),
@@ -171,7 +179,7 @@ OTHER_TARGETS = ["all", "offline", "download", "report", "reference"]
 def output_named(name: str) -> Output:
     """A row of `OUTPUTS` or, for any other name, the table and figure of the user's own study."""
     caption = "{data} Each method is at the setting that validation rows chose. " + LEGEND
-    table = Table(caption, ACCURACIES | {"majority_rate": "Majority"} | AUDIT)
+    table = Table(caption, ACCURACIES | {"majority_rate": "Majority"} | AUDIT | WORST_GROUP)
     return OUTPUTS.get(name, Output(name, [name], table, "fronts"))
 
 

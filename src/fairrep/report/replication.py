@@ -63,6 +63,11 @@ def _sections(files: Sequence[Path]) -> list[dict[str, Any]]:
     return list(sections.values())
 
 
+def _above_noise(runs: pd.DataFrame) -> bool:
+    pairs = {"attacker_auc": "null_auc", "worst_group_auc": "null_worst_group_auc"}
+    return any((runs[found] - runs[noise]).mean() > 0 for found, noise in pairs.items())
+
+
 def _audit_findings(points: pd.DataFrame) -> pd.DataFrame:
     chosen = sound(points)[lambda runs: runs["selected"].astype(bool)]
     chosen = chosen[chosen["method"].isin([*SARLS, "leace", "guarded"])]
@@ -74,9 +79,9 @@ def _audit_findings(points: pd.DataFrame) -> pd.DataFrame:
             "Paper's adversary, AUC": f"{runs['adversary_auc'].mean():.3f}",
             "Strongest attacker, AUC": f"{runs['attacker_auc'].mean():.3f}",
             "Noise": f"{runs['null_auc'].mean():.3f}",
-            "Finding": "leaks"
-            if (runs["attacker_auc"] - runs["null_auc"]).mean() > 0
-            else "no leak found",
+            "Worst group, AUC": f"{runs['worst_group_auc'].mean():.3f}",
+            "Its noise": f"{runs['null_worst_group_auc'].mean():.3f}",
+            "Finding": "leaks" if _above_noise(runs) else "no leak found",
         }
         for (study, method), runs in chosen.groupby(["dataset", "method"], sort=False)
     ]

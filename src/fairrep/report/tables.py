@@ -18,6 +18,7 @@ METRICS = [
     *("target_accuracy", "adversary_accuracy", "adversary_delta", "majority_rate"),
     *("adversary_balanced_accuracy", "adversary_auc", "target_balanced_accuracy"),
     *("attacker_auc", "null_auc", "attacker_balanced_accuracy", "parity_gap"),
+    *("worst_group_auc", "null_worst_group_auc", "auc_bound"),
 ]
 
 
@@ -98,6 +99,6 @@ def _cell(records: pd.DataFrame, metric: str) -> str:
         return f"{100 * value:.1f}" if percent else f"{value:.{digits}f}"
 
     text = "–" if pd.isna(mean) else show(mean)
-    if pd.notna(sd) and metric != "null_auc":
+    if pd.notna(sd) and not metric.startswith("null_"):
         text += f" ± {show(sd)}"
     return text if pd.isna(published) else f"{text} ({show(published)})"

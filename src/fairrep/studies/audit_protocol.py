@@ -16,6 +16,10 @@ from fairrep.leakage.leak import NAN, Leak
 from fairrep.leakage.metrics import highest
 
 MANY_CLASSES = 50  # beyond this, trees are slow and attack selected points only
+COLUMNS = [
+    *("attacker", "attacker_auc", "null_auc", "attacker_balanced_accuracy"),
+    *("worst_group_auc", "null_worst_group_auc", "auc_bound"),
+]
 QUICK_ATTACKERS = [name for name in ATTACKERS if name not in ("trees", "forest")]
 
 
@@ -40,7 +44,7 @@ def audit_sweep(
     ]
     leaks = iter(run_attacks([attack for of_point in attacks for attack in of_point]))
     found = [_summary(of_point[0].z, [next(leaks) for _ in of_point]) for of_point in attacks]
-    return points.join(pd.DataFrame(found, chosen.index))
+    return points.join(pd.DataFrame(found, chosen.index, COLUMNS))
 
 
 def _attacks(embedding: Embedding, split: Split, selected: bool) -> list[Attack]:
@@ -71,16 +75,14 @@ def _divisions(split: Split) -> list[tuple[Groups, Groups]]:
     ]
 
 
-def _summary(z: np.ndarray, leaks: Sequence[Leak]) -> dict[str, float | str]:
+def _summary(z: np.ndarray, leaks: Sequence[Leak]) -> list[float | str]:
+    """In the order of `COLUMNS`."""
     strongest, values = max(leaks, key=lambda leak: leak.score), few_values(z)
     errors = np.concatenate([leak.errors[leak.scored] for leak in leaks])
     bounds = [] if values is None else [group_bounds(leak.groups, values).max() for leak in leaks]
-    return {
-        "attacker": strongest.attacker,
-        "attacker_auc": strongest.score,
-        "null_auc": strongest.null,
-        "attacker_balanced_accuracy": strongest.balanced_accuracy,
-        "worst_group_auc": highest(leak.worst_group_auc for leak in leaks),
-        "null_worst_group_auc": noise.null_of_worst(errors),
-        "auc_bound": max(bounds, default=NAN),
-    }
+    return [
+        *(strongest.attacker, strongest.score, strongest.null, strongest.balanced_accuracy),
+        highest(leak.worst_group_auc for leak in leaks),
+        noise.null_of_worst(errors),
+        max(bounds, default=NAN),
+    ]

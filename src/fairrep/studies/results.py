@@ -15,23 +15,15 @@ SUMMARY = ["dataset", "method", "metric", "mean", "sd", "seeds", "status"]
 
 
 def read_points(paths: Iterable[PathLike]) -> pd.DataFrame:
-    """Join `STUDY/METHOD/points.csv` and `STUDY/noise.csv` files: a row per point and seed."""
-    files = [Path(path) for path in paths]
-    noise = {
-        file.parent.name: pd.read_csv(file)["null_auc"].item()
-        for file in files
-        if file.name == "noise.csv"
-    }
+    """Join `STUDY/METHOD/points.csv` files: a row per point and seed."""
     tables = [
         pd.read_csv(file).assign(dataset=file.parts[-3], method=file.parts[-2])
-        for file in files
-        if file.name == "points.csv"
+        for file in map(Path, paths)
     ]
     if not tables:
         columns = ["dataset", "method", "seed", "setting", "penalty", "status", "selected"]
         return pd.DataFrame(columns=[*columns, "unpenalised"])
-    points = pd.concat(tables, ignore_index=True)
-    return points.assign(null_auc=points["dataset"].map(noise))
+    return pd.concat(tables, ignore_index=True)
 
 
 def sound(points: pd.DataFrame) -> pd.DataFrame:

@@ -43,7 +43,6 @@ def results_of(output):
     for study, methods in plan_by_folder(output).items():
         if is_available(source_of(study)):
             files += [f"results/studies/{study}/{method}/points.csv" for method in methods]
-            files.append(f"results/studies/{study}/noise.csv")
     return files
 
 

@@ -39,7 +39,7 @@ def draw(points: pd.DataFrame, plan: Plan, style: Style) -> Drawing:
             look["markersize"] += 2.5 * style.scale
             point = summary.assign(lam=0, setting="{}")
             draw_means(axes, point, x, y, style.label(method), look)
-        noise = points.loc[points["dataset"] == study, "null_auc"].iloc[0]
+        noise = points.loc[points["dataset"] == study, "null_auc"].mean()
         axes.axvline(0.5, linestyle="--", label="Chance", **GUIDE)
         axes.axvspan(0.5, noise, color="0.88", zorder=0, label="Within noise")
         axes.yaxis.set_major_formatter(lambda value, _: f"{100 * value:.4g}%")
