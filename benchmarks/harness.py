@@ -44,18 +44,18 @@ def in_new_process(work: Callable[..., Any], *arguments: Any) -> Any:
 
 def report(work: str, ours: float, peer: str, theirs: float, check: str) -> None:
     ratio = f"{theirs / ours:,.{0 if theirs > 20 * ours else 1}f}×"
-    _publish("| Work | Peer |", [work, peer], [_seconds(ours), _seconds(theirs), ratio, check])
+    publish("| Work | Peer |", [work, peer], [_seconds(ours), _seconds(theirs), ratio, check])
 
 
 def report_alone(work: str, seconds: float, check: str) -> None:
-    _publish("| Work | Time |", [work], [_seconds(seconds), check])
+    publish("| Work | Time |", [work], [_seconds(seconds), check])
 
 
 def _seconds(value: float) -> str:
     return f"{value:.3g} s" if value < 100 else f"{value:,.0f} s"
 
 
-def _publish(header: str, keys: list[str], cells: list[str]) -> None:
+def publish(header: str, keys: list[str], cells: list[str]) -> None:
     """Print the row, and put it in the docs' table under `header`, in place of its last value."""
     key, row = f"| {' | '.join(keys)} |", f"| {' | '.join(keys + cells)} |"
     print(row, flush=True)

@@ -3,6 +3,7 @@
 import sys
 
 import backbone
+import guarded
 import probes
 import scale
 import solver
@@ -13,6 +14,8 @@ BENCHMARKS = {
     "linear": solver.linear,
     "landmarks": solver.landmarks,
     "landmark-accuracy": solver.landmark_accuracy,
+    "certificates": guarded.certificates,
+    "reductions": guarded.reductions,
     "probes": probes.probes,
     "extraction": backbone.extraction,
     "extraction-accuracy": backbone.extraction_accuracy,

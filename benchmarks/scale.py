@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from harness import SCRATCH, folder_of, in_new_process, report_alone, timed
 from solver import fit, synthetic
 
@@ -35,11 +36,18 @@ def commands() -> None:
     table.to_csv(folder / "adult.csv", index=False)
     large = table.take(np.random.default_rng(0).integers(len(table), size=1_000_000))
     large.to_csv(folder / "large.csv", index=False)
+    # Each copy gets numbers of its own, or `fit` would take it for the same person.
+    tenfold = pd.concat([table] * 10, ignore_index=True)
+    tenfold["fnlwgt"] += np.random.default_rng(0).integers(100_000, size=len(tenfold))
+    tenfold.to_csv(folder / "tenfold.csv", index=False)
     roles = "--target income --sensitive sex"
+    sarl = "--method linear-sarl --max-auc 0.7"
     for work, arguments in {
         "`fairrep --help`": "--help",
         "`fairrep fit`, Adult's 30,162 rows": f"fit adult.csv {roles} --out encoder",
-        "`fairrep transform`, the same": "transform encoder adult.csv --out z.csv",
+        "`fairrep fit`, ten times the rows": f"fit tenfold.csv {roles} --out other",
+        "`fairrep fit --method linear-sarl`, Adult": f"fit adult.csv {roles} --out sarl {sarl}",
+        "`fairrep transform`, Adult": "transform encoder adult.csv --out z.csv",
         "`fairrep transform`, 1,000,000 rows": "transform encoder large.csv --out large-z.csv",
         "`fairrep audit`, Adult": f"audit adult.csv {roles}",
         "`fairrep synthesize`, Adult": f"synthesize adult.csv {roles} --out fair.csv",

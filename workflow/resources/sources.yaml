@@ -33,3 +33,7 @@ candidates:
   - name: aug_train.csv
     sha256: [b5ffe97359471089258c7596d212b0259e8366c0c8d0027dfcfb32e93fe4aa49]
     urls: [https://raw.githubusercontent.com/Baczas/HR-analytics/276a9a8b0768f4dada57d93a5fa8a1923df1b23f/aug_train.csv]
+dutch: # for the benchmarks
+  - name: dutch.csv
+    sha256: [c0e1df7e2ca07fa84aa99b5565c7b782a381e2fab377648a6d920174d04ce090]
+    urls: [https://raw.githubusercontent.com/tailequy/fairness_dataset/abb5a18b822ba56a221c5311082e192e85000b95/experiments/data/dutch.csv]

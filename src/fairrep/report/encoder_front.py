@@ -32,7 +32,7 @@ def draw_front(found: Assessment, path: Path) -> None:
         place = point.bound, point.gain
         axes.annotate(str(number), place, (7, -9), textcoords="offset points", fontsize=9)
     for (name, points), look in zip(
-        series.items(), ["o-", "s--", "^:"] * len(series), strict=False
+        series.items(), ["o-", "s--", "^:", "v-."] * len(series), strict=False
     ):
         places = zip(*((point.bound, point.gain) for point in points), strict=True)
         axes.plot(*places, look, color=BLUE if look == "o-" else GREY, markersize=5, label=name)

@@ -165,10 +165,7 @@ OUTPUTS = {
             "{data} " + LEGEND,
             ACCURACIES
             | {"majority_rate": "Majority"}
-            | {
-                name: AUDIT[name]
-                for name in ("attacker_auc", "null_auc", "auc_bound", "parity_gap")
-            },
+            | {name: AUDIT[name] for name in ("attacker_auc", "null_auc", "auc_bound")},
         ),
         "fronts",
     ),

@@ -11,7 +11,7 @@ from fairrep.core.parallel import in_parallel
 from fairrep.encoders.assessment import Point, Trial
 from fairrep.encoders.base import NothingToKeepError
 from fairrep.encoders.budgeted import BudgetedEncoder
-from fairrep.encoders.guarded.front import BALANCES, Candidate, Front, choose
+from fairrep.encoders.guarded.front import SHOWN_BALANCES, Candidate, Front, choose
 from fairrep.encoders.guarded.models import Models
 from fairrep.encoders.problem import Problem
 from fairrep.leakage.bounds import RISK, lookup_auc
@@ -36,8 +36,8 @@ class Guarded(BudgetedEncoder):
     criterion : "independent", or "given-target" to hide only what y does not tell.
     levels : the most values that the output takes. "auto" takes the most useful number that can
         be certified, from one per class upward.
-    balance : from 1 (equal shares in all groups) to 0 (ignore the groups). "auto" is 1, unless
-        `levels` is "auto" too and the budget leaves room.
+    balance : from 1 (equal shares in all groups) to 0 (ignore the groups). "auto" stays near 1
+        for a budget up to 0.55, and spends what a wider one has beyond that.
     waive_under : groups with fewer held-out rows need not be certified.
     random_state : seeds the division of the rows.
 
@@ -136,16 +136,20 @@ class Guarded(BudgetedEncoder):
             ]
         if self.balance != "auto":
             allowed = [front.weakened(one, float(self.balance)) for one in balanced]
-        else:
+        elif self.max_auc is None:
             allowed = balanced
+        else:
+            pairs = [(one, front.loosened(one, self.max_auc)) for one in balanced]
+            allowed = [one for pair in pairs for one in pair]
         if self.max_auc is None:
             return [], allowed
         ends = [balanced[0], *balanced[1:][-1:]]
-        weakened = [front.weakened(one, balance) for one in ends for balance in BALANCES]
-        if self.levels == self.balance == "auto":
-            allowed = balanced + weakened
-        shown = {(one.levels, one.balance): one for one in balanced + weakened + allowed}
-        return list(shown.values()), choose(allowed, self.max_auc)
+        weakened = [front.weakened(one, balance) for one in ends for balance in SHOWN_BALANCES]
+        if self.balance == "auto" and not any(one.useful for one in allowed):
+            allowed += weakened  # whatever is useful leaks, and the verdict will say how much
+        to_try = choose(allowed, self.max_auc)
+        shown = {(one.levels, one.balance): one for one in balanced + weakened + to_try}
+        return sorted(shown.values(), key=_order_shown), to_try
 
     def _adopt(self, chosen: Candidate, targets: Labels, certificate: Certificate | None) -> None:
         self.outputs_ = _outputs(chosen, targets)
@@ -158,6 +162,10 @@ def _outputs(candidate: Candidate, targets: Labels) -> np.ndarray:
     return np.hstack(
         [one.in_units(block[:, 1:] if one.classes == 2 else block) for one, block in blocks]
     )
+
+
+def _order_shown(candidate: Candidate) -> tuple[bool, int, float]:
+    return candidate.balance < 1, candidate.levels, -candidate.balance
 
 
 def _point(candidate: Candidate) -> Point:

@@ -16,14 +16,18 @@ from fairrep.leakage.groups import Groups
 from fairrep.leakage.metrics import explained_share
 
 LADDER = (3, 4, 6, 8, 12, 16, 24, 32)
-BALANCES = (0.9, 0.75, 0.5, 0.0)
+BALANCES = (0.98, 0.96, 0.94, 0.9, 0.85, 0.75, 0.65, 0.5, 0.25, 0.0)
+SHOWN_BALANCES = (0.9, 0.75, 0.5, 0.0)
 MOST_COMBINATIONS = 64
 BALANCED_ROWS, BALANCED_VALUES, CLUSTERED_ROWS = 100_000, 10**7, 5000
 ALIKE = 0.08  # centres nearer than this share of p's spread are one
-RESERVED_AUC = 0.05  # of any budget, for sampling error; only what is beyond it buys accuracy
+# The first 0.05 of a budget is kept for sampling error, but for a sliver: the last bit of balance
+# costs the most accuracy.
+RESERVED_AUC, SLIVER = 0.05, 0.004
 WORTH_A_LEVEL = 0.003  # the gain for which a more complex candidate is preferred
 SPARE_ACCURACY = 0.004  # that finer predictions may cost, as a level can straddle the decision
 CENTRE_ROWS = 5  # a level's centre weighs as so many rows, which steadies small levels
+WORTH_A_STEP = 0.0005
 LEAST_GAIN, LEAST_KEPT = 0.002, 0.05
 
 
@@ -39,6 +43,9 @@ class Candidate:
     leak: float  # the worst group's AUC on the training rows
     expected_bound: float
     exposes: bool  # whether a level is one group's
+
+    def passes(self, max_auc: float) -> bool:
+        return max_auc == 1 or (self.expected_bound <= max_auc and not self.exposes)
 
 
 class Front:
@@ -78,6 +85,17 @@ class Front:
     def candidate(self, levels: int) -> Candidate:
         centres, movable = self._start(levels)
         return self._measured(levels, 1.0, self.balancer.rule(centres, movable=movable))
+
+    def loosened(self, balanced: Candidate, max_auc: float) -> Candidate:
+        """The same levels at the lowest balance that the budget leaves room for."""
+        most = max(balanced.leak + SLIVER, max_auc - RESERVED_AUC if max_auc < 1 else 1)
+        found = balanced
+        for balance in BALANCES:
+            weaker = self.weakened(balanced, balance)
+            if weaker.leak > most or not weaker.passes(max_auc):
+                break
+            found = weaker if weaker.gain > found.gain + WORTH_A_STEP else found
+        return found
 
     def weakened(self, balanced: Candidate, balance: float) -> Candidate:
         rule = balanced.rule.weakened(balance)
@@ -139,17 +157,13 @@ def choose(candidates: list[Candidate], max_auc: float) -> list[Candidate]:
     `candidates` come simplest first. The result has one entry if those two are the same.
     """
     useful = [one for one in candidates if one.useful]
-    balanced = [one for one in useful if one.balance == 1]
     if not useful:
         return candidates[:1]  # its verdict tells whether the rows are simply too few
-    best = safest = min(balanced or useful, key=lambda one: one.expected_bound)
+    best = safest = min(useful, key=lambda one: (-one.balance, one.expected_bound))
+    least_accuracy = safest.accuracy - SPARE_ACCURACY
     for one in useful:
-        affordable = one.balance == 1 or one.leak <= max_auc - RESERVED_AUC or max_auc == 1
-        passes = max_auc == 1 or (one.expected_bound <= max_auc and not one.exposes)
-        better = (
-            one.gain > best.gain + WORTH_A_LEVEL and one.accuracy > safest.accuracy - SPARE_ACCURACY
-        )
-        if affordable and passes and better:
+        margin = WORTH_A_STEP if one.levels == best.levels else WORTH_A_LEVEL
+        if one.passes(max_auc) and one.gain > best.gain + margin and one.accuracy > least_accuracy:
             best = one
     return [best] if best is safest else [best, safest]
 
