@@ -114,7 +114,8 @@ def test_quick_shows_the_other_rows_beside_a_crash_and_tries_it_again(tmp_path, 
     arguments = ["quick", "--configfile", "mine.yaml"]
     output = snakemake(tmp_path, *arguments, succeeds=False)
     assert "mine.py, line 3: FileNotFoundError" in output
-    assert re.search(r"No privacy +[89]\d\.\d .*\n.*\[b\]Mine .* crashed", output)
+    assert re.search(r"No privacy +[89]\d\.\d ", output)
+    assert "[b]Mine on Gaussians: crashed." in output
     assert "SSGD" not in output
     assert [path.name for path in (tmp_path / "results/studies").iterdir()] == ["quick"]
 

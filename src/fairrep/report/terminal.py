@@ -7,13 +7,19 @@ from rich.table import Table
 
 
 def print_table(caption: str, cells: pd.DataFrame) -> None:
-    table = Table(box=box.SIMPLE_HEAD, padding=0)
-    for name in cells.columns:
-        words = name in ("Data", "Method", "Status")
-        # Headings break at each space, so that the table fits 80 columns.
-        table.add_column(
-            name.replace(" ", "\n"), justify="left" if words else "right", overflow="fold"
-        )
-    for row in cells.to_numpy():
-        table.add_row(*row)
-    Console(markup=False, highlight=False, emoji=False).print("", table, caption, sep="\n")
+    """To fit 80 columns, headings break at each space, and Data and Status take no column."""
+    numbers = cells.columns.drop(["Data", "Method", "Status"], errors="ignore")
+    table = Table(box=box.SIMPLE_HEAD, padding=0, show_edge=False)
+    table.add_column("Method", overflow="fold")
+    for name in numbers:
+        table.add_column(name.replace(" ", "\n"), justify="right", no_wrap=True)
+    notes, data = [], ""
+    for row in cells.to_dict("records"):
+        if row["Data"]:
+            data = row["Data"]
+            table.add_row(data, style="bold")
+        table.add_row(f"  {row['Method']}", *(row[name] for name in numbers))
+        if row.get("Status"):
+            notes.append(f"{row['Method']} on {data}: {row['Status']}.")
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print("", table, "", *notes, caption, sep="\n")
