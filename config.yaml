@@ -75,7 +75,8 @@ studies:
       maxent-arl: {}
       linear-sarl: {}
       kernel-sarl: { n_landmarks: 1024 }
-      guarded: { max_auc: 0.53, levels: 2 } # the table shows accuracy, which more levels do not add to
+      # More levels add nothing to the accuracy that the table shows; a looser balance does.
+      guarded: { max_auc: 0.53, levels: 2, balance: 0.9 }
 
   german:
     data: german
