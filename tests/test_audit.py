@@ -30,7 +30,7 @@ def test_finds_nothing_in_independent_data_but_a_quantity_that_leaks():
     z = random.standard_normal((300, 2))
     s = pd.DataFrame({"age": z[:, 1] ** 2, "group": random.choice(["a", "b"], 300, p=[0.8, 0.2])})
     result = audit(z, z[:, 0], s)
-    assert [finding.leaks for finding in result.findings] == [True, False, True]
+    assert [finding.leaks for finding in result.findings] == [True, False, True, True]
     assert result.attacker_r2 > 0.8
     assert result.target_r2 > 0.98
     assert 0.55 < result.findings[1].null < 0.7

@@ -72,10 +72,8 @@ def test_a_u_shaped_leak_of_a_quantity_is_hidden():
     facts = fit(make(20000, np.random.default_rng(0)))
     new, z = on_new_rows(make)
     assert facts["before"]["worst_group_auc"] > 0.85
-    assert (
-        max(lookup(z, band) for band in (new["s"] > 70, new["s"] < 15, new["s"].between(20, 60)))
-        < 0.55
-    )
+    for low, high in [(0, 12), (8, 16), (18, 64), (30, 45), (52, 62), (65, 80), (66, 74)]:
+        assert lookup(z, new["s"].between(low, high)) < 0.55
 
 
 def test_one_exposed_class_among_many_is_hidden_or_the_fit_refused():

@@ -40,12 +40,14 @@ class Attribute:
     def in_units(self, values: np.ndarray) -> np.ndarray:
         return self.mean + self.spread * values
 
-    def banded(self, rows: np.ndarray | slice = slice(None)) -> "Attribute":
+    def banded(
+        self, rows: np.ndarray | slice = slice(None), quantiles: Sequence[float] = BAND_QUANTILES
+    ) -> "Attribute":
         """Classes as they are, and a quantity in bands at the quantiles of `rows`."""
         if self.classes:
             return self
         known = self.values[rows]
-        edges = np.unique(np.quantile(known, BAND_QUANTILES, method="lower"))
+        edges = np.unique(np.quantile(known, quantiles, method="lower"))
         edges = edges[edges < known.max()]
         if not len(edges):  # nine in ten rows share the highest value
             edges = np.unique(known)[-2:][:1]

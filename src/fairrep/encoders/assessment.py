@@ -80,6 +80,12 @@ class Assessment:
                 f"On {self.rows['training']:,} training rows no candidate predicts the target "
                 "beyond noise, either."
             ]
+        if self.rows_needed and "people" in self.rows:
+            people = round(self.rows_needed * self.rows["people"] / self.rows["all"], -2)
+            return [
+                f"A person's rows count as one. About {people:,.0f} people would settle it; there "
+                f"are {self.rows['people']:,}."
+            ]
         if self.rows_needed:
             return [
                 f"About {self.rows_needed:,} rows like these would settle it; there are "
@@ -102,7 +108,7 @@ def assess(problem: Problem, trial: Trial, likeness: Likeness, waive_under: int)
     unseen, targets = problem.groups_among(problem.held_out), problem.targets.take(problem.held_out)
     p, q = trial.before
     leaks = [
-        Leak(new, {"model": group_aucs(new, _class_scores(q, problem.groups[-1], every, new))})
+        Leak(new, {"model": group_aucs(new, _class_scores(q, problem.cells, every, new))})
         for every, new in zip(problem.groups, unseen, strict=True)
     ]
     aucs = np.split(trial.limits["auc"].to_numpy(), np.cumsum([len(one.judged) for one in unseen]))
@@ -110,6 +116,8 @@ def assess(problem: Problem, trial: Trial, likeness: Likeness, waive_under: int)
     sensitive = problem.sensitive.banded().take(problem.held_out)
     alone, unsafe = _beside_targets(problem, trial, waive_under)
     rows = {"all": len(problem.x), "training": len(problem.train), "held_out": len(p)}
+    if problem.people is not None:
+        rows["people"] = len(np.unique(problem.people))
     return Assessment(
         trial.verdict,
         rows,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairrep.core.folds import stratified_sample
 from fairrep.core.labels import Labels
-from fairrep.leakage.groups import Groups, groups_of
+from fairrep.leakage.groups import Groups, finest_groups, groups_of
 from fairrep.tabular.cells import plain_columns, require_no_stray_text
 from fairrep.tabular.features import TableFeatures
 from fairrep.tabular.people import find_people
@@ -24,7 +24,8 @@ class Problem:
     features: TableFeatures | None
     targets: Labels
     sensitive: Labels
-    groups: list[Groups]
+    groups: list[Groups]  # that are judged
+    cells: Groups  # that are balanced
     train: np.ndarray  # row numbers, in random order
     held_out: np.ndarray
     seed: int
@@ -47,12 +48,13 @@ class Problem:
             inputs = plain_columns(inputs)
         people = find_people(inputs, targets, sensitive, persons)
         groups = groups_of(sensitive, targets, criterion, people.codes)
+        cells = finest_groups(sensitive, targets, criterion)
         # The split reads labels only, and the bound holds whatever the groups' sizes are.
-        keys = [groups[-1].cells, targets.crossed().values]
+        keys = [cells.cells, targets.crossed().values]
         aside = stratified_sample(keys, _share(groups) if holds_out else 0, seed, people.codes)
         random = np.random.default_rng(seed)
         train, held_out = (random.permutation(np.flatnonzero(rows)) for rows in (~aside, aside))
-        width = len(groups[-1].cell_classes) + sum(target.classes for target in targets)
+        width = len(cells.cell_classes) + sum(target.classes for target in targets)
         train = train[: min(MOST_TRAINING_ROWS, MOST_TRAINING_VALUES // width)]
         features, notes = None, people.notes()
         if isinstance(inputs, pd.DataFrame):
@@ -62,7 +64,7 @@ class Problem:
             features = TableFeatures.fit(inputs.iloc[rows], sensitive.take(rows), people.take(rows))
             inputs, notes = features.encode(inputs), notes + features.notes()
         x = np.ascontiguousarray(inputs)
-        return cls(x, features, targets, sensitive, groups, train, held_out, seed, notes)
+        return cls(x, features, targets, sensitive, groups, cells, train, held_out, seed, notes)
 
     @property
     def people(self) -> np.ndarray | None:

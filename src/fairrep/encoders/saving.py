@@ -50,7 +50,10 @@ def save(encoder: Any, path: PathLike) -> None:
     kind = next(base.__name__ for base in type(encoder).__mro__ if base.__name__ in HOMES)
     content = {"type": kind, "settings": settings, "fitted": _flatten(fitted)}
     header = {"format": FORMAT, "version": VERSION, "checksum": _checksum(content)}
-    save_tree(path, header | {"content": content})
+    try:
+        save_tree(path, header | {"content": content})
+    except SafetensorError as error:
+        raise OSError(f"the encoder could not be written: {error}") from None
 
 
 def load(path: PathLike) -> Any:

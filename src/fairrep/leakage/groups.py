@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fairrep.core.labels import Attribute, Labels
+from fairrep.core.labels import BAND_QUANTILES, Attribute, Labels
 
 CRITERIA = ("independent", "given-target")
-MOST_CELLS = 5000
+MOST_CELLS, MOST_FINE_CELLS = 5000, 40
+STAGGERED_QUANTILES = (0.2, 0.5, 0.8)  # these bands straddle the edges of the usual ones
+FINE_QUANTILES = tuple(step / 20 for step in range(1, 20))
 
 
 @dataclass(frozen=True)
@@ -118,13 +120,32 @@ class Groups:
 def groups_of(
     sensitive: Labels, targets: Labels, criterion: str, people: np.ndarray | None = None
 ) -> list[Groups]:
-    """Each sensitive column, each two of them, and last all of them together."""
+    """Each sensitive column, each quantity in other bands, each two columns, and all together."""
+    given = _given(targets, criterion)
+    divisions = list(sensitive.banded())
+    for quantity in (one for one in sensitive if not one.classes):
+        staggered = quantity.banded(quantiles=STAGGERED_QUANTILES)
+        divisions.append(replace(staggered, name=f"{quantity.name} (staggered)"))
+    for size in sorted({2, len(sensitive)} - {1}):
+        divisions += [Labels(some).crossed() for some in itertools.combinations(sensitive, size)]
+    return [Groups.of(division, given, people) for division in divisions]
+
+
+def finest_groups(sensitive: Labels, targets: Labels, criterion: str) -> Groups:
+    """Cells of which every judged group is a union.
+
+    Quantities are cut finer than they are judged: levels that were balanced on the judged bands
+    alone would learn to swing within them.
+    """
+    given = _given(targets, criterion)
+    for quantiles in (FINE_QUANTILES, (*BAND_QUANTILES, *STAGGERED_QUANTILES)):
+        cells = Labels(one.banded(quantiles=quantiles) for one in sensitive).crossed()
+        if cells.classes * (given.classes if given else 1) <= MOST_FINE_CELLS:
+            break
+    return Groups.of(cells, given)
+
+
+def _given(targets: Labels, criterion: str) -> Attribute | None:
     if criterion not in CRITERIA:
         raise ValueError(f"criterion must be one of {', '.join(CRITERIA)}, not {criterion!r}")
-    given = targets.crossed() if criterion == "given-target" else None
-    sizes = sorted({1, min(2, len(sensitive)), len(sensitive)})
-    return [
-        Groups.of(Labels(columns).crossed(), given, people)
-        for size in sizes
-        for columns in itertools.combinations(sensitive, size)
-    ]
+    return targets.crossed() if criterion == "given-target" else None

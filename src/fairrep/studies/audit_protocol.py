@@ -69,7 +69,7 @@ def _divisions(split: Split) -> list[tuple[Groups, Groups]]:
     people = None
     if train.people is not None and test.people is not None:
         people = np.concatenate([train.people, test.people])
-    s, y = Labels.joined([train.s, test.s]).banded(rows[0]), Labels.joined([train.y, test.y])
+    s, y = Labels.joined([train.s, test.s]), Labels.joined([train.y, test.y])
     return [
         (one.take(rows[0]), one.take(rows[1])) for one in groups_of(s, y, "independent", people)
     ]

@@ -84,8 +84,8 @@ class Guarded(BudgetedEncoder):
 
     def _train(self, problem: Problem) -> Trial | None:
         self.models_, p, q = Models.fit(problem)
-        seen, unseen = problem.groups_among(problem.train), problem.groups_among(problem.held_out)
-        front = Front(p, q, problem.targets.take(problem.train), seen, unseen, self.waive_under)
+        front = Front(problem, p, q, self.waive_under)
+        seen, unseen = front.seen, front.unseen
         ((shown, to_try),) = in_parallel(self._candidates, [front])  # many small products
         if self.max_auc is None:
             self._adopt(to_try[0], problem.targets, None)

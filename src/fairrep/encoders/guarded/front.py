@@ -8,11 +8,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from fairrep.core.labels import Labels
 from fairrep.encoders.guarded.balance import Balancer, Rule
+from fairrep.encoders.problem import Problem
 from fairrep.leakage.certificate import forecast
 from fairrep.leakage.exposure import exposures
-from fairrep.leakage.groups import Groups
 from fairrep.leakage.metrics import explained_share
 
 LADDER = (3, 4, 6, 8, 12, 16, 24, 32)
@@ -49,22 +48,15 @@ class Candidate:
 
 
 class Front:
-    def __init__(
-        self,
-        p: np.ndarray,
-        q: np.ndarray,
-        targets: Labels,
-        seen: list[Groups],
-        unseen: list[Groups],
-        waive_under: int,
-    ) -> None:
-        """`p` and `q` are out of fold. Of the `unseen` rows only the groups' sizes are read."""
-        self.p, self.q, self.targets = p, q, targets
-        self.seen, self.unseen, self.waive_under = seen, unseen, waive_under
+    def __init__(self, problem: Problem, p: np.ndarray, q: np.ndarray, waive_under: int) -> None:
+        """`p` and `q` are out of fold. Of the held-out rows only the groups' sizes are read."""
+        self.p, self.q, self.waive_under = p, q, waive_under
+        self.targets = targets = problem.targets.take(problem.train)
+        self.seen, self.unseen = map(problem.groups_among, (problem.train, problem.held_out))
         self.truth = np.hstack([target.as_columns() for target in targets])
         self.best_gain = explained_share(targets, p)
         rows = np.arange(min(len(p), BALANCED_ROWS, BALANCED_VALUES // q.shape[1]))
-        self.balancer = Balancer(p[rows], q[rows], seen[-1].take(rows))
+        self.balancer = Balancer(p[rows], q[rows], problem.cells.take(problem.train[rows]))
         combinations = math.prod(target.classes or 2 for target in targets)
         most = max(MOST_COMBINATIONS, *(target.classes for target in targets))
         self.fewest_levels = min(combinations, most)

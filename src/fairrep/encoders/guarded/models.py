@@ -20,7 +20,7 @@ class Models:
     @classmethod
     def fit(cls, problem: Problem) -> tuple["Models", np.ndarray, np.ndarray]:
         """The models, and the out-of-fold p and q of the training rows."""
-        rows, every = problem.train, problem.groups[-1]
+        rows, every = problem.train, problem.cells
         cells = Attribute("cells", every.cells, len(every.cell_classes))
         labels, marginal = [*problem.targets, cells], None
         if every.given.classes > 1 and all(target.classes for target in problem.targets):
