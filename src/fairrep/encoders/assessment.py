@@ -30,6 +30,7 @@ class Point:
     bound: float  # on the worst group's AUC; for Guarded, as expected from the training rows
     leak: float
     useful: bool = True
+    accuracy: float = float("nan")
 
 
 @dataclass(frozen=True)

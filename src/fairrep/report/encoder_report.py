@@ -174,8 +174,9 @@ class EncoderReport:
                         f"--{name} {value:g}" for name, value in point.settings.items()
                     ),
                     "Target explained": f"{point.gain:.1%}",
+                    "Accuracy": _number(point.accuracy),
                     "Budget needed": _limit(point.bound),
-                    "": "chosen" if point == found.chosen else "",
+                    "": "chosen" if point.settings == found.chosen.settings else "",
                 }
                 for number, point in enumerate(found.front, 1)
             ),

@@ -171,5 +171,10 @@ def _order_shown(candidate: Candidate) -> tuple[bool, int, float]:
 def _point(candidate: Candidate) -> Point:
     settings = {"levels": candidate.levels, "balance": candidate.balance}
     return Point(
-        settings, candidate.gain, candidate.expected_bound, candidate.leak, candidate.useful
+        settings,
+        candidate.gain,
+        candidate.expected_bound,
+        candidate.leak,
+        candidate.useful,
+        candidate.accuracy,
     )

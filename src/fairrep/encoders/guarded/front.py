@@ -37,7 +37,7 @@ class Candidate:
     rule: Rule
     predictions: np.ndarray  # (levels, width of p): the mean target of each level's rows
     gain: float  # the share of the targets' variance that the levels explain
-    accuracy: float  # over the targets that have classes
+    accuracy: float  # over the targets that have classes, if any
     useful: bool
     leak: float  # the worst group's AUC on the training rows
     expected_bound: float
@@ -118,7 +118,7 @@ class Front:
             for target, block in self.targets.divide(predictions)
             if target.classes
         ]
-        accuracy = float(np.mean(hits or [0.0]))
+        accuracy = float(np.mean(hits or [np.nan]))
         useful = is_useful(gain, len(assigned), count) and gain > LEAST_KEPT * self.best_gain
         leak, bound = forecast(self.seen, assigned, count, self.unseen, self.waive_under)
         exposes = any(exposures(assigned[:, None], one) for one in self.seen)
@@ -155,7 +155,8 @@ def choose(candidates: list[Candidate], max_auc: float) -> list[Candidate]:
     least_accuracy = safest.accuracy - SPARE_ACCURACY
     for one in useful:
         margin = WORTH_A_STEP if one.levels == best.levels else WORTH_A_LEVEL
-        if one.passes(max_auc) and one.gain > best.gain + margin and one.accuracy > least_accuracy:
+        inaccurate = one.accuracy < least_accuracy
+        if one.passes(max_auc) and one.gain > best.gain + margin and not inaccurate:
             best = one
     return [best] if best is safest else [best, safest]
 
