@@ -1,17 +1,21 @@
 """What the benchmarks share: timing, the real data, and how a comparison is published."""
 
 import multiprocessing
+import resource
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import yaml
 
 from fairrep.core.files import write_text
 from fairrep.studies.data.download import Source, download_all
+from fairrep.studies.data.public import adult
 
 ROOT = Path(__file__).parents[1]
 CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())
@@ -26,6 +30,22 @@ def folder_of(source: str) -> Path:
     return Path(SCRATCH.name)
 
 
+class Rows(NamedTuple):
+    x: np.ndarray
+    y: np.ndarray
+    s: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        return Rows(*(part[rows] for part in self))
+
+
+def adult_rows() -> tuple[Rows, Rows]:
+    """The pipeline's training and test rows, with plain class codes as the peers take them."""
+    parts = adult(folder_of("adult"), [0])[-1].parts.values()
+    train, test = (Rows(rows.x, rows.y.for_fit(), rows.s.for_fit()) for rows in parts)
+    return train, test
+
+
 def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
     """The median time in seconds, and the last result."""
     times = []
@@ -34,6 +54,11 @@ def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
         result = work()
         times.append(time.perf_counter() - started)
     return statistics.median(times), result
+
+
+def peak_megabytes() -> int:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak // (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def in_new_process(work: Callable[..., Any], *arguments: Any) -> Any:

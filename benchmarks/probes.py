@@ -3,18 +3,17 @@
 import warnings
 
 import numpy as np
-from harness import folder_of, report, timed
+from harness import adult_rows, report, timed
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from fairrep import SARL
 from fairrep.core.labels import Attribute
 from fairrep.leakage.probes import Task, run_probes
-from fairrep.studies.data.public import adult
 
 
 def probes() -> None:
-    train, test = adult(folder_of("adult"), [0])[1].parts.values()
+    train, test = adult_rows()
     path = SARL().fit(train.x, train.y, sensitive_features=train.s)
     sweep = [
         [path.at(lam).transform(rows.x) for rows in (train, test)] for lam in np.linspace(0, 1, 9)

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import SCRATCH, folder_of, in_new_process, report_alone, timed
+from harness import SCRATCH, folder_of, in_new_process, peak_megabytes, report_alone, timed
 from solver import fit, synthetic
 
 from fairrep.studies.data.public import read_adult
-from fairrep.studies.jobs import peak_megabytes
 
 
 def _measured_fit(count: int, kernel: str) -> tuple[float, int]:

@@ -3,16 +3,13 @@
 from functools import partial
 
 import numpy as np
-from harness import folder_of, in_new_process, report, timed
+from harness import Rows, adult_rows, in_new_process, peak_megabytes, report, timed
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 
 from fairrep import SARL
-from fairrep.core.splits import Rows
-from fairrep.studies.data.public import adult
-from fairrep.studies.jobs import peak_megabytes
 
 LAMS = np.linspace(0, 1, 21)
 
@@ -60,7 +57,7 @@ def linear() -> None:
     import torch
     from concept_erasure import LeaceEraser
 
-    train = adult(folder_of("adult"), [0])[1].train
+    train, _ = adult_rows()
     rows = Rows(np.ascontiguousarray(train.x, dtype=np.float64), train.y, train.s)
     x, s = torch.from_numpy(rows.x), torch.from_numpy(rows.s).double()
     theirs, eraser = timed(lambda: LeaceEraser.fit(x, s), repeats=41)
@@ -91,8 +88,8 @@ def landmarks() -> None:
 
 
 def landmark_accuracy() -> None:
-    parts = adult(folder_of("adult"), [0])[1].parts
-    train, test = parts["train"].take(np.arange(10_000)), parts["test"]
+    train, test = adult_rows()
+    train = train.take(np.arange(10_000))
     times, accuracies = [], []
     for count in ("auto", None):
         seconds, encoder = timed(partial(fit, train, kernel="rbf", n_landmarks=count))

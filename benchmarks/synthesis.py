@@ -6,15 +6,16 @@ from functools import partial
 
 import pandas as pd
 import torch
-from harness import CONFIG, folder_of, report, timed
+from harness import folder_of, report, timed
 from threadpoolctl import threadpool_limits
 
 from fairrep.studies.data.stand_ins import adult
-from fairrep.studies.fairgan.gan_study import table_scores
 from fairrep.synthesis.codec import Codec
 from fairrep.synthesis.gan import train_fairgan
 from fairrep.synthesis.realism import column_distances
 from fairrep.synthesis.runs import Run, Schedule
+from fairrep.synthesis.scores import table_scores
+from fairrep.synthesis.settings import GAN
 
 ROLES = "income", "sex"
 PEER_EPOCHS = (40, 200)  # its README's 200, and a short run in case that is more than it needs
@@ -38,9 +39,8 @@ def fairgan() -> None:
 
 
 def _ours(train: pd.DataFrame) -> pd.DataFrame:
-    settings = CONFIG["fairgan"]["gan"]
-    schedule = Schedule(settings["steps"], settings["rate"], settings["moments"])
-    run = Run(delta=settings["deltas"][len(settings["deltas"]) // 2])
+    schedule = Schedule(GAN["steps"], GAN["rate"], GAN["moments"])
+    run = Run(delta=GAN["deltas"][len(GAN["deltas"]) // 2])
     return train_fairgan(train, *ROLES, [run], schedule).sample(len(train))
 
 

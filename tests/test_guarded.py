@@ -139,7 +139,7 @@ def test_a_rare_target_is_not_lost_to_the_most_accurate_rule():
 def test_a_budget_that_the_target_rules_out_is_exceeded(tmp_path):
     x, _, _ = draw(0, 3000)
     y, encoder = np.sign(x[:, 2]), Guarded()
-    with pytest.raises(BudgetError, match="(?s)exceeded.*given-target") as raised:
+    with pytest.raises(BudgetError, match="Verdict: exceeded") as raised:
         encoder.fit(y[:, None], y, sensitive_features=y)
     assert raised.value.closest.certificate_.auc_bound == 1
     with pytest.raises(NotFittedError):
@@ -147,6 +147,12 @@ def test_a_budget_that_the_target_rules_out_is_exceeded(tmp_path):
     with pytest.raises(BudgetError, match="not saved"):
         raised.value.closest.save(tmp_path / "encoder")
     assert not list(tmp_path.iterdir())
+
+
+def test_given_target_is_refused_where_the_target_is_the_sensitive_attribute():
+    x, y, s = draw(0, 500)
+    with pytest.raises(ValueError, match="would hide nothing"):
+        Guarded(criterion="given-target").fit(x, 2 * s + y, sensitive_features=s)
 
 
 def test_noise_is_nothing_to_keep():
@@ -176,10 +182,32 @@ def test_the_rows_that_undecided_asks_for_are_enough():
     assert Guarded().fit(x, y, sensitive_features=s).certificate_.auc_bound <= 0.55
 
 
-def test_copied_rows_are_no_more_evidence():
-    x, y, s = (np.repeat(part, 30, axis=0) for part in draw(0, 400))
+@pytest.mark.parametrize("kind", ["plain", "joined", "answers"])
+def test_copied_rows_are_no_more_evidence(kind):
+    x, y, s = draw(0, 400)
+    if kind == "answers":
+        x = np.hstack([x, draw(1, 400)[0], draw(2, 400)[0]]).round()
+    x, y, s = (np.repeat(part, 30, axis=0) for part in (x, y, s))
+    table = pd.DataFrame(x).assign(**{"order": np.arange(len(x))} if kind == "joined" else {})
     with pytest.warns(UserWarning, match="400 people"), pytest.raises(BudgetError):
-        Guarded().fit(x, y, sensitive_features=s)
+        Guarded().fit(table.rename(columns=str), y, sensitive_features=s)
+
+
+def test_a_quantity_that_is_mostly_zero_is_judged_among_the_others_too():
+    random = np.random.default_rng(0)
+    s = (random.random(20000) < 0.08) * random.lognormal(7, 1, 20000)
+    x = np.column_stack([random.standard_normal(20000), np.log1p(s)])
+    y = np.where(s > 0, s > 1100, x[:, 0] > 0)
+    with pytest.raises(BudgetError, match="exceeded"):
+        Guarded(balance=0).fit(x, y, sensitive_features=s)
+
+
+def test_a_mostly_empty_column_may_not_go_blank_either():
+    x, y, s = draw(0)
+    x[:, 1] = x[:, 1] > 2
+    encoder = Guarded().fit(x, y, sensitive_features=s)
+    with pytest.raises(UnlikeRowsError, match="x1"):
+        encoder.transform(x * [1, 0, 1, 1])
 
 
 CHANGES = {

@@ -163,6 +163,23 @@ def test_people_are_never_features_and_never_saved(label):
     assert not any(word in saved for word in (b"example.org", b"patient", b"tinyham", b"proxies"))
 
 
+@pytest.mark.parametrize("kind", ["mistyped", "ageing"])
+def test_people_are_found_though_s_varies_a_little_among_their_rows(kind):
+    table, random = speakers(60, 100), np.random.default_rng(1)
+    if kind == "mistyped":
+        table["s"] ^= random.random(6000) < 0.03
+    else:
+        table["s"] = random.uniform(20, 70, 60).repeat(100) + table.index % 100 / 20
+    facts = fit(table, code=1)
+    assert (facts["rows"]["people"], "who" in facts["inputs"]) == (60, False)
+
+
+def test_countries_are_not_taken_for_people():
+    table = survey(6000, np.random.default_rng(0))
+    table["country"] = np.where(table["s"], "home", "land " + (table.index % 30).astype(str))
+    assert "people" not in fit(table, "--sensitive s --drop country")["rows"]
+
+
 def test_a_measurement_that_fixes_s_is_not_taken_for_people():
     random = np.random.default_rng(0)
     age, x = random.integers(18, 80, 6000), random.standard_normal(6000)

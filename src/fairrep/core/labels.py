@@ -12,6 +12,7 @@ MAX_CLASSES = 1000
 MAX_FLOAT_CLASSES = 20
 MAX_LABEL_VALUES = 500_000_000
 BAND_QUANTILES = (0.1, 0.35, 0.65, 0.9)  # each tail is a band of its own
+SPIKE = 0.3
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,13 @@ class Attribute:
         if self.classes:
             return self
         known = self.values[rows]
-        edges = np.unique(np.quantile(known, quantiles, method="lower"))
-        edges = edges[edges < known.max()]
-        if not len(edges):  # nine in ten rows share the highest value
-            edges = np.unique(known)[-2:][:1]
+        distinct, counts = np.unique(known, return_counts=True)
+        spike, edges = counts.argmax(), distinct[:0]
+        if counts[spike] > SPIKE * len(known) and len(distinct) > 1:
+            # A value that many rows share, such as zero, would swallow the other bands.
+            edges, known = distinct[max(spike - 1, 0) : spike + 1], known[known != distinct[spike]]
+        edges = np.union1d(edges, np.quantile(known, quantiles, method="lower"))
+        edges = edges[edges < distinct[-1]] if len(distinct) > 1 else edges
         shown = [f"{edge:z.6g}" for edge in self.in_units(edges).round(9)]
         between = [f"over {low} up to {high}" for low, high in itertools.pairwise(shown)]
         names = [f"up to {shown[0]}", *between, f"over {shown[-1]}"]

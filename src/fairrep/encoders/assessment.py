@@ -92,7 +92,7 @@ class Assessment:
                 f"About {self.rows_needed:,} rows like these would settle it; there are "
                 f"{self.rows['all']:,}."
             ]
-        if self.target_alone_auc > self.verdict.budget and self.verdict.state == EXCEEDED:
+        if self.verdict.budget < self.target_alone_auc < 1 and self.verdict.state == EXCEEDED:
             return [
                 f"The target alone gives an AUC of {self.target_alone_auc:.3f}. The criterion "
                 "given-target allows for what the target tells."
@@ -122,7 +122,7 @@ def assess(problem: Problem, trial: Trial, likeness: Likeness, waive_under: int)
     return Assessment(
         trial.verdict,
         rows,
-        _rows_needed(trial, len(problem.x)),
+        _rows_needed(trial, problem, waive_under),
         trial.front,
         trial.chosen,
         metrics.target_scores(targets.divide(p), sensitive) | _leakage(leaks),
@@ -210,7 +210,7 @@ def _beside_targets(
     return metrics.highest(limits.loc[limits["rows"] >= SMALL_GROUP, "alone"]), unsafe
 
 
-def _rows_needed(trial: Trial, rows: int) -> int | None:
+def _rows_needed(trial: Trial, problem: Problem, waive_under: int) -> int | None:
     """What is above the true leak shrinks with the root of the number of rows."""
     verdict, truth = trial.verdict, trial.chosen.leak
     if trial.chosen.settings.get("balance") == 1 or truth >= verdict.budget:
@@ -218,4 +218,7 @@ def _rows_needed(trial: Trial, rows: int) -> int | None:
     if verdict.state != UNDECIDED or not verdict.in_the_way or verdict.budget <= truth:
         return None
     excess = max(verdict.bound, trial.chosen.bound) - truth
-    return int(float(f"{rows * 1.2 * (excess / (verdict.budget - truth)) ** 2:.2g}"))
+    for every, new in zip(problem.groups, problem.groups_among(problem.held_out), strict=True):
+        if verdict.bound > 0.8:  # near 1 a bound is cut off, so go by the smallest group's size
+            excess = max(excess, 1.3 * every.spreads[new.sizes >= waive_under].max(initial=0))
+    return int(float(f"{len(problem.x) * 1.2 * (excess / (verdict.budget - truth)) ** 2:.2g}"))

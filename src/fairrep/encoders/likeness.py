@@ -12,7 +12,8 @@ from fairrep.tabular.features import Category, TableFeatures
 BINS = 10
 MOST_ROWS = 20_000
 FARTHEST = 0.4  # in total variation; a normal column that moves by its spread is at 0.38
-MORE_BLANKS = 0.05
+MORE_BLANKS = 0.05  # beyond twice the usual share
+FEWER_VALUES = 0.25  # of the usual share, for a column that is mostly blank anyway
 FALSE_ALARMS = 1e-5
 
 
@@ -44,7 +45,8 @@ class Histogram:
         shares = self.counts(values) / len(values)
         blank, usual = shares[-1], self.shares[-1]
         by_chance = bdtrc(round(blank * rows) - 1, round(rows), max(usual, 0.01))
-        if blank > 2 * usual + MORE_BLANKS and by_chance < alarms:
+        is_more = blank > 2 * usual + MORE_BLANKS or 1 - blank < (1 - usual) * FEWER_VALUES
+        if is_more and by_chance < alarms:
             return f"is blank, zero or unknown in {blank:.0%} of the rows, against {usual:.0%}"
         noise = np.sqrt(self.shares).sum() / 2 + np.sqrt(np.log(1 / alarms) / 2)
         distance = np.abs(shares - self.shares).sum() / 2
@@ -77,7 +79,8 @@ class Likeness:
         if changes:
             raise UnlikeRowsError(
                 "the rows are unlike those that the encoder was checked on, so its output may "
-                f"leak: {list_some(changes)}. Correct the table, or fit on rows like these"
+                f"leak: {list_some(changes)}. Correct the table, or fit again, on such rows "
+                "or without the column"
             )
 
 

@@ -10,7 +10,7 @@ from fairrep.core.folds import stratified_sample
 from fairrep.core.labels import Labels
 from fairrep.leakage.groups import Groups, finest_groups, groups_of
 from fairrep.tabular.cells import plain_columns, require_no_stray_text
-from fairrep.tabular.features import TableFeatures
+from fairrep.tabular.features import Number, TableFeatures
 from fairrep.tabular.people import find_people
 
 HELD_OUT_SHARES = (1 / 3, 1 / 2)
@@ -48,6 +48,11 @@ class Problem:
             inputs = plain_columns(inputs)
         people = find_people(inputs, targets, sensitive, persons)
         groups = groups_of(sensitive, targets, criterion, people.codes)
+        if not any(len(one.judged) for one in groups):
+            raise ValueError(
+                "the target tells the sensitive attribute entirely, so given-target would hide "
+                "nothing of it"
+            )
         cells = finest_groups(sensitive, targets, criterion)
         # The split reads labels only, and the bound holds whatever the groups' sizes are.
         keys = [cells.cells, targets.crossed().values]
@@ -63,6 +68,12 @@ class Problem:
             rows = np.sort(train)
             features = TableFeatures.fit(inputs.iloc[rows], sensitive.take(rows), people.take(rows))
             inputs, notes = features.encode(inputs), notes + features.notes()
+            notes += [
+                f"{column.name!r} holds dates, and rows from other times will be refused; drop it "
+                "if they are to come"
+                for column in features.columns
+                if holds_out and isinstance(column, Number) and column.dates
+            ]
         x = np.ascontiguousarray(inputs)
         return cls(x, features, targets, sensitive, groups, cells, train, held_out, seed, notes)
 

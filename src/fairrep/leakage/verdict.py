@@ -67,7 +67,7 @@ class Verdict:
                 f"{self.budget:g}, on {list_groups(self.in_the_way)}."
             )
         if not self.in_the_way:
-            return "No group is left to judge."
+            return "Every group is waived." if self.waived else "There is no group to judge."
         return (
             f"An AUC of {self.sufficient_budget:g} cannot be ruled out, and the budget is "
             f"{self.budget:g}. There are too few held-out rows of {list_groups(self.in_the_way)}."

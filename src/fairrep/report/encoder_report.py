@@ -60,24 +60,28 @@ class EncoderReport:
         verdict = self.assessment.verdict
         if not verdict.met:
             return verdict.reason
-        hidden = " or ".join(self.labelled.sensitive)
+        targets, sensitive = self.labelled.attributes()
+        hidden = " or ".join(
+            f"{'group' if one.classes else 'band'} of {one.name}" for one in sensitive
+        )
+        same = " and ".join(one.name if one.classes else f"band of {one.name}" for one in targets)
         given = self.encoder.criterion == "given-target"
-        among = f" among rows with the same {' and '.join(self.labelled.targets)}" if given else ""
+        among = f"among rows with the same {same}, " if given else ""
         limit = (
-            f"can tell any group of {hidden} from the rest{among} with an AUC above "
+            f"can tell any {hidden} from the rest with an AUC above "
             f"{verdict.sufficient_budget:g} (0.5 is guessing)"
         )
         if self.certificate:
             gap = math.ceil(1000 * self.certificate.gap_bound) / 10
             promise = (
-                f"Certified: for independent rows like these, at 95% confidence, nobody who sees "
-                f"only a row's output {limit}, and no model built on the output treats two such "
-                f"groups differently by more than {gap:g} percentage points."
+                f"Certified: for independent rows like these, at 95% confidence, {among}nobody "
+                f"who sees only a row's output {limit}, and no model built on the output gives an "
+                f"answer over {gap:g} percentage points more often to one of them than to another."
             )
         else:
             promise = (
-                f"Audited, not certified: for rows like these, at 95% confidence, none of our "
-                f"attackers {limit}. A better attacker may."
+                f"Audited, not certified: for rows like these, at 95% confidence, {among}none of "
+                f"our attackers {limit}. A better attacker may."
             )
         waived = f" This says nothing of {list_groups(verdict.waived)}." if verdict.waived else ""
         return f"The budget is an AUC of {verdict.budget:g}. {promise}{waived}"

@@ -2,7 +2,6 @@
 
 import faulthandler
 import gc
-import resource
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,3 @@ def start_job(job: Any) -> None:
     sys.stderr = Path(job.log[0]).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
     faulthandler.enable()  # a crash in compiled code names its line too
     gc.freeze()  # walking torch's imported objects again would cost each job half a second
-
-
-def peak_megabytes() -> int:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak // (2**20 if sys.platform == "darwin" else 2**10)

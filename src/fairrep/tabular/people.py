@@ -14,10 +14,11 @@ from scipy.sparse.csgraph import connected_components
 from fairrep.core.labels import Attribute, from_torch
 from fairrep.tabular.cells import category_keys
 
-FEWEST_PEOPLE = 21  # fewer values are categories
+FEWEST_PEOPLE, LARGEST_PERSON = 21, 0.1  # fewer values, or one with more of the rows: categories
 FEWEST_CLASHES = 12  # that unrelated rows would show, before their absence counts
-CLASH_SHARE = 0.03
-FINE_VALUES, HASHED_COLUMNS = 100, 64
+# How far a value's rows may differ in s, as a share of how far unrelated rows do.
+CLASHES_OF_NUMBERS, CLASHES_OF_TEXT, CLASHES_OF_IDS = 0.03, 0.15, 0.5
+FINE_VALUES, HASHED_COLUMNS, SAMPLED_ROWS = 100, 64, 5000
 EMAIL = r"[^@\s]+@[^@\s]+\.[^@\s]+"
 ID_NAME = re.compile(r"(?:^|[\W_])(?:id|no|nr|number|key)$", re.IGNORECASE)
 
@@ -35,7 +36,10 @@ class People:
         if self.codes is None or not self.evidence:
             return []
         people = self.codes.max() + 1
-        return [f"going by {self.evidence}, the rows are of {people:,} people, each kept together"]
+        return [
+            f"going by {self.evidence}, the rows are of {people:,} people, each kept together; if "
+            "they are not, pass --independent-rows, or in Python groups=range(len(X))"
+        ]
 
 
 def find_people(
@@ -52,8 +56,9 @@ def find_people(
         if codes is not None:
             columns += [name for name, column in table.items() if _spells(column, codes)]
         return People(codes, columns)
-    if columns and (codes := _joined([_keys(table[name]) for name in columns])) is not None:
-        return People(codes, columns, " and ".join(map(repr, columns)))
+    owners = [name for name in columns if _could_be_people(pd.factorize(table[name])[0])]
+    if owners and (codes := _joined([_keys(table[name]) for name in owners])) is not None:
+        return People(codes, columns, " and ".join(map(repr, owners)))
     return People(_repeated_rows(inputs, [*targets, *sensitive]), columns, "exact repeats")
 
 
@@ -83,27 +88,35 @@ def _repeated_rows(
     """Rows that were copied, as by a join or by oversampling, are not new evidence."""
     table = pd.DataFrame(inputs, copy=False)
     table = table.iloc[:, :: max(1, table.shape[1] // HASHED_COLUMNS)]
-    # Among a few answer patterns, unrelated rows are equal all the time.
-    if all(column.nunique() < FINE_VALUES for _, column in table[:5000].items()):
+    # What differs in every row, such as an order's number, says nothing of the others.
+    table = table.loc[:, [not column.is_unique for _, column in table.items()]]
+    if not table.shape[1]:
         return None
     codes = pd.factorize(pd.util.hash_pandas_object(table, index=False))[0]
-    copied = all(repeats_agree(codes, label.values) for label in labels)
-    return codes if copied else None
+    if not _could_be_people(codes) or any(_clashes(codes, one) > CLASHES_OF_TEXT for one in labels):
+        return None
+    # Among a few answer patterns, unrelated rows are equal all the time.
+    sample = table[:: max(1, len(table) // SAMPLED_ROWS)]
+    shares = [column.value_counts(True, dropna=False) for _, column in sample.items()]
+    by_chance = np.prod([np.square(one).sum() for one in shares])
+    found = np.square(np.bincount(codes) / len(codes)).sum() - 1 / len(codes)
+    return codes if max(map(len, shares)) >= FINE_VALUES or found > 20 * by_chance else None
 
 
 def names_people(column: pd.Series, sensitive: Sequence[Attribute]) -> bool:
-    """E-mail addresses, or many repeated labels of which each has one sensitive value."""
-    if types.is_float_dtype(column) and not _named_like_an_id(column):
+    """E-mail addresses, or many repeated labels of which each goes with one sensitive value."""
+    numeric, is_id = types.is_numeric_dtype(column), _named_like_an_id(column)
+    if (types.is_float_dtype(column) and not is_id) or types.is_datetime64_any_dtype(column):
         return False
-    codes, values = pd.factorize(column, sort=types.is_numeric_dtype(column))
-    if not types.is_numeric_dtype(column):
-        first = pd.Series(values[:100]).astype("string")
-        if len(first) and first.str.fullmatch(EMAIL).mean() > 0.5:
-            return True
-    if len(values) < FEWEST_PEOPLE:
+    codes, values = pd.factorize(column, sort=numeric)
+    first = pd.Series(values[:100]).astype("string")
+    if not numeric and len(first) and first.str.fullmatch(EMAIL).mean() > 0.5:
+        return True
+    if not _could_be_people(codes):
         return False
-    for attribute in (one for one in sensitive if repeats_agree(codes, one.values)):
-        if not types.is_numeric_dtype(column) or _named_like_an_id(column):
+    most = CLASHES_OF_IDS if is_id else CLASHES_OF_NUMBERS if numeric else CLASHES_OF_TEXT
+    for attribute in (one for one in sensitive if _clashes(codes, one) <= most):
+        if is_id or not numeric:
             return True
         # A measurement, such as age for an age group, changes the label at a few thresholds only.
         labels = pd.Series(attribute.banded().values)[codes >= 0].groupby(codes[codes >= 0]).first()
@@ -112,15 +125,24 @@ def names_people(column: pd.Series, sensitive: Sequence[Attribute]) -> bool:
     return False
 
 
-def repeats_agree(codes: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether rows with the same code nearly always have the same label, far beyond chance."""
-    known = codes >= 0
-    codes, labels = codes[known], pd.factorize(labels[known])[0]
-    _, first, place = np.unique(codes, return_index=True, return_inverse=True)
-    differ = 1 - np.square(np.bincount(labels) / max(len(labels), 1)).sum()
-    expected = (len(codes) - len(first)) * differ
-    clashes = np.count_nonzero(labels != labels[first][place])
-    return bool(expected >= FEWEST_CLASHES and clashes <= CLASH_SHARE * expected)
+def _could_be_people(codes: np.ndarray) -> bool:
+    counts = np.bincount(codes[codes >= 0])
+    return len(counts) >= FEWEST_PEOPLE and counts.max() <= LARGEST_PERSON * len(codes)
+
+
+def _clashes(codes: np.ndarray, attribute: Attribute) -> float:
+    """How far rows of one code differ in the attribute, as a share of how far any rows do."""
+    values = attribute.values[codes >= 0]
+    _, place, sizes = np.unique(codes[codes >= 0], return_inverse=True, return_counts=True)
+    if attribute.classes:  # the sums of squares of the one-hot columns
+        pairs, counts = np.unique(place * attribute.classes + values, return_counts=True)
+        found = len(values) - np.sum(counts**2 / sizes[pairs // attribute.classes])
+        variance = 1 - np.square(np.bincount(values) / len(values)).sum()
+    else:
+        found = np.square(values - (np.bincount(place, values) / sizes)[place]).sum()
+        variance = values.var()
+    expected = (len(values) - len(sizes)) * variance
+    return found / expected if expected >= FEWEST_CLASHES else 1.0
 
 
 def _joined(columns: Sequence[pd.Series]) -> np.ndarray | None:
