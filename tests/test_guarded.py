@@ -129,6 +129,13 @@ def test_a_wide_embedding_with_many_nested_classes(criterion):
     assert np.mean(encoder.transform(x[2000:]).argmax(1) == fine[2000:] // 12) > 0.85
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_heavy_tailed_target_is_predicted_no_worse_than_by_a_constant(seed):
+    x, _, s = draw(seed, 6000)
+    y = np.exp(2 * x[:, 2] + 1.5 * np.random.default_rng(9).standard_normal(6000))
+    assert Guarded(0.6).fit(x, y, sensitive_features=s).assessment_.after["target_r2"] > 0
+
+
 def test_a_rare_target_is_not_lost_to_the_most_accurate_rule():
     x, _, s = draw(0, 20000)
     y = x[:, 2] - 3.5 + np.random.default_rng(1).logistic(size=len(x)) > 0

@@ -1,6 +1,6 @@
 """A user's rows as an encoder with a budget sees them: some to train on, the rest untouched."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from fairrep.tabular.people import find_people
 
 HELD_OUT_SHARES = (1 / 3, 1 / 2)
 ENOUGH_SPREAD = 0.022  # at which the bound's deviation term is about 0.01
+TAIL = 0.005
 MOST_TRAINING_ROWS, MOST_TRAINING_VALUES = 300_000, 5 * 10**7  # rows × groups and classes
 
 
@@ -80,6 +81,16 @@ class Problem:
     @property
     def people(self) -> np.ndarray | None:
         return self.groups[0].people
+
+    @property
+    def training_targets(self) -> Labels:
+        """With a quantity's extremes drawn in: a few outliers would set a whole level's mean."""
+        tamed = []
+        for target in self.targets.take(self.train):
+            low, high = np.quantile(target.values, [TAIL, 1 - TAIL])
+            clips = not target.classes and low < high
+            tamed.append(replace(target, values=target.values.clip(low, high)) if clips else target)
+        return Labels(tamed)
 
     def groups_among(self, rows: np.ndarray) -> list[Groups]:
         return [one.take(rows) for one in self.groups]

@@ -51,7 +51,7 @@ class Front:
     def __init__(self, problem: Problem, p: np.ndarray, q: np.ndarray, waive_under: int) -> None:
         """`p` and `q` are out of fold. Of the held-out rows only the groups' sizes are read."""
         self.p, self.q, self.waive_under = p, q, waive_under
-        self.targets = targets = problem.targets.take(problem.train)
+        self.targets = targets = problem.training_targets
         self.seen, self.unseen = map(problem.groups_among, (problem.train, problem.held_out))
         self.truth = np.hstack([target.as_columns() for target in targets])
         self.best_gain = explained_share(targets, p)

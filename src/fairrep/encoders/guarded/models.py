@@ -21,8 +21,8 @@ class Models:
     def fit(cls, problem: Problem) -> tuple["Models", np.ndarray, np.ndarray]:
         """The models, and the out-of-fold p and q of the training rows."""
         rows, every = problem.train, problem.cells
-        cells = Attribute("cells", every.cells, len(every.cell_classes))
-        labels, marginal = [*problem.targets, cells], None
+        cells = Attribute("cells", every.cells[rows], len(every.cell_classes))
+        labels, marginal = [*problem.training_targets, cells], None
         if every.given.classes > 1 and all(target.classes for target in problem.targets):
             first = np.unique(every.cells, return_index=True)[1]
             blocks = [np.eye(one.classes)[one.values[first]] for one in problem.targets]
@@ -35,9 +35,7 @@ class Models:
         )
         if not folds.any():
             raise ValueError("the rows are of too few people to learn from")
-        predictors, outputs = cross_fit_predictors(
-            problem.x[rows], [label.take(rows) for label in labels], folds
-        )
+        predictors, outputs = cross_fit_predictors(problem.x[rows], labels, folds)
         models = cls(predictors, marginal)
         return models, *models._divided(np.hstack(outputs))
 
