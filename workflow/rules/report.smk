@@ -87,6 +87,7 @@ rule quick:
 rule judge_claims:
     input:
         tables=judged_tables(),
+        sweeps=["results/tables/fairgan-sweeps.csv"] if "fairgan-sweeps" in PLANS else [],
         points=lambda wildcards: results_of("fronts"),
         published=ROOT / "workflow/resources/published.csv",
     output:

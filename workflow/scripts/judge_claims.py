@@ -8,7 +8,11 @@ from fairrep.studies.results import SUMMARY, read_points
 
 start_job(snakemake)
 tables = [pd.read_csv(file) for file in snakemake.input.tables] or [pd.DataFrame(columns=SUMMARY)]
-evidence = Evidence(read_points(snakemake.input.points), pd.concat(tables))
+evidence = Evidence(
+    read_points(snakemake.input.points),
+    pd.concat(tables),
+    *map(pd.read_csv, snakemake.input.sweeps),
+)
 claims = judge_claims(evidence)
 numbers = judge_numbers(evidence, pd.read_csv(snakemake.input.published))
 write_csv(snakemake.output.claims, claims)

@@ -1,13 +1,15 @@
 """What a claim is, and the results that its rule may read."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from fairrep.studies.results import sound
+from fairrep.studies.claims.findings import Finding
+from fairrep.studies.claims.intervals import Estimate, measured
+from fairrep.studies.results import SUMMARY, sound
 
 ACCURACIES = ["target_accuracy", "adversary_accuracy"]
 
@@ -22,6 +24,12 @@ class NotRunError(Exception):
 class Evidence:
     points: pd.DataFrame  # every test point of the SARL studies
     selected: pd.DataFrame  # the long tables of selected points, FairGAN's too
+    sweeps: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=SUMMARY))  # FairGAN's
+
+    def estimate(self, study: str, method: str, metric: str = "target_accuracy") -> Estimate:
+        """Of the selected point, from the long tables."""
+        table = self.selected
+        return estimate_in(table[(table["dataset"] == study) & (table["method"] == method)], metric)
 
     @cached_property
     def _means(self) -> dict[tuple[str, str, str], float]:
@@ -63,12 +71,25 @@ class Evidence:
         return means.sort_values("adversary_accuracy")
 
 
+def estimate_in(point: pd.DataFrame, metric: str) -> Estimate:
+    """From one point's rows of a long table. `METRIC_se` is the standard error over test rows."""
+    rows = point.dropna(subset="mean").set_index("metric")
+    if not {metric, f"{metric}_se"} <= set(rows.index):
+        raise NotRunError
+    row = rows.loc[metric]
+    name = " ".join(map(str, [metric, *row]))
+    return measured(name, row["mean"], row["sd"], row["seeds"], rows.loc[f"{metric}_se", "mean"])
+
+
 @dataclass(frozen=True)
 class Claim:
-    text: str
+    text: str  # the paper's statement, in our words
     rule: str
-    test: Callable[[Evidence], Test] | None = None
+    test: Callable[[Evidence], Finding | Test] | None = None
     stand_in: bool = False
+    arm: str = ""  # the data and settings that the verdict rests on
+    # The same rule on another arm, by its name: shown beside the verdict, and never counted.
+    beside: tuple[str, Callable[[Evidence], Finding]] | None = None
 
 
 def in_points(values: Iterable[tuple[str, float]], sign: str = "+") -> str:

@@ -1,14 +1,18 @@
 """A verdict on each published number and each claim, computed by stated tolerances."""
 
+from collections.abc import Callable, Sequence
+
 import pandas as pd
 
 from fairrep.studies.claims import fairgan, sarl
-from fairrep.studies.claims.evidence import Evidence, NotRunError
+from fairrep.studies.claims.evidence import Claim, Evidence, NotRunError
+from fairrep.studies.claims.findings import Finding
 from fairrep.studies.claims.sarl import TOLERANCE
 from fairrep.studies.names import method_name, study_name
 from fairrep.studies.results import NOT_RUN
 
 CLAIMS = [*sarl.CLAIMS, *fairgan.CLAIMS]
+INCONCLUSIVE = "inconclusive"
 NOT_TESTABLE = "not testable with what is public"
 # Small test sets get the wider default: one standard error on German is 2.5 points.
 TOLERANCES = {"adult": 0.015}
@@ -38,20 +42,34 @@ def judge_numbers(evidence: Evidence, published: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def judge_claims(evidence: Evidence) -> pd.DataFrame:
+def judge_claims(evidence: Evidence, claims: Sequence[Claim] = CLAIMS) -> pd.DataFrame:
     rows = []
-    for claim in CLAIMS:
-        verdict, found = NOT_TESTABLE, ""
-        try:
-            if claim.test:
-                holds, found = claim.test(evidence)
-                verdict = "replicated" if holds else "not replicated"
-                if claim.stand_in:
-                    verdict = f"{'holds' if holds else 'fails'} on a stand-in"
-        except NotRunError:
-            verdict = NOT_RUN
-        rows.append({"Verdict": verdict, "Claim": claim.text, "Rule": claim.rule, "Found": found})
+    for claim in claims:
+        verdict, found = _judge(claim.test, evidence, stand_in=claim.stand_in)
+        row = {"Verdict": verdict, "Claim": claim.text, "Arm": claim.arm, "Rule": claim.rule}
+        row |= {"Found": found, "Other arm": "", "Verdict there": "", "Found there": ""}
+        if claim.beside:
+            arm, test = claim.beside
+            verdict, found = _judge(test, evidence, stand_in=True)
+            verdict = verdict.removesuffix(" on a stand-in")
+            row |= {"Other arm": arm, "Verdict there": verdict, "Found there": found}
+        rows.append(row)
     return pd.DataFrame(rows)
+
+
+def _judge(test: Callable | None, evidence: Evidence, *, stand_in: bool) -> tuple[str, str]:
+    if test is None:
+        return NOT_TESTABLE, ""
+    try:
+        finding = test(evidence)
+    except NotRunError:
+        return NOT_RUN, ""
+    finding = Finding(*finding) if isinstance(finding, tuple) else finding
+    if finding.holds is None:
+        return INCONCLUSIVE, finding.text
+    if stand_in:
+        return f"{'holds' if finding.holds else 'fails'} on a stand-in", finding.text
+    return "replicated" if finding.holds else "not replicated", finding.text
 
 
 def headlines(claims: pd.DataFrame, numbers: pd.DataFrame) -> str:
