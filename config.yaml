@@ -38,11 +38,13 @@ end_to_end:
 methods:
   raw: { encoder: raw }
   leace: { encoder: leace }
+  leace-head: { encoder: leace_head }
+  label-only: { encoder: label_only }
   ssgd: { encoder: ssgd, penalty: &lam [0, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 1], size: 1, learning_rate: 0.02 }
-  lfr: { encoder: lfr, penalty: [0, 0.3, 1, 2, 4], size: 5, learning_rate: 0.05 }
-  vae: { encoder: vae, penalty: [0, 2, 4, 8, 16], size: 8, target_weight: 100 }
-  vfae: { encoder: vfae, penalty: [0, 100, 300, 1000, 3000], size: 8, target_weight: 100, kl_weight: 3 }
-  ml-arl: { encoder: ml_arl, penalty: [0, 0.3, 0.5, 0.7, 0.85], size: 2 }
+  lfr: { encoder: lfr, penalty: [0, 0.1, 0.3, 1, 2, 4], size: 5, learning_rate: 0.05 }
+  vae: { encoder: vae, penalty: [0, 2, 8, 16, 32, 64], size: 8, target_weight: 100 }
+  vfae: { encoder: vfae, penalty: [0, 100, 300, 1000, 3000, 10000], size: 8, target_weight: 100, kl_weight: 3 }
+  ml-arl: { encoder: ml_arl, penalty: [0, 0.3, 0.5, 0.7, 0.85, 0.95], size: 2 }
   maxent-arl: { encoder: maxent_arl, penalty: [0, 0.5, 0.7, 0.85, 0.92], size: 2, adversary_steps: 2 }
   linear-sarl: { encoder: sarl, kernel: linear, lam: *lam }
   kernel-sarl: { encoder: sarl, kernel: rbf, lam: *lam }
@@ -68,10 +70,12 @@ studies:
     methods:
       raw: {}
       leace: {}
-      lfr: {}
-      vae: {}
-      vfae: {}
-      ml-arl: {}
+      leace-head: {}
+      label-only: {}
+      lfr: { penalty: [0, 0.1, 0.3, 1] }
+      vae: { penalty: [0, 8, 16, 32, 64] }
+      vfae: { penalty: [0, 1000, 3000, 10000, 30000] }
+      ml-arl: { penalty: [0, 0.5, 0.7, 0.85] }
       maxent-arl: {}
       linear-sarl: {}
       kernel-sarl: { n_landmarks: 1024 }
@@ -83,7 +87,9 @@ studies:
     methods:
       raw: {}
       leace: {}
-      lfr: { steps: 150, batch_size: 128 }
+      leace-head: {}
+      label-only: {}
+      lfr: &brief { steps: 150, batch_size: 128 }
       vae: &small { steps: 150, batch_size: 128, hidden: 32, learning_rate: 0.004 }
       vfae: *small
       ml-arl: &gentle { <<: *small, learning_rate: 0.001 }
@@ -102,16 +108,21 @@ studies:
       <<: &yaleb-methods
         raw: {}
         leace: {}
-        linear-sarl: { lam: [0, 0.5, 1], ridge: [3, 10, 30, 100, 300] }
-        kernel-sarl: { lam: [0, 0.5, 1], gamma: [0.00003, 0.0001, 0.0003], ridge: [0.001, 0.01] }
+        linear-sarl: { lam: [0, 0.5, 1], ridge: [3, 10, 30, 100, 300, 1000] }
+        kernel-sarl: { lam: [0, 0.5, 1], gamma: [0.00001, 0.00003, 0.0001, 0.0003], ridge: [0.0001, 0.001, 0.01] }
         guarded: {}
       ml-arl: { <<: &linear { steps: 200, hidden: 0, size: 40, learning_rate: 0.002, weight_decay: [25, 50] },
         penalty: [0, 0.003, 0.01], adversary_steps: 8 }
       maxent-arl: { <<: *linear, penalty: [0, 0.03, 0.1], adversary_steps: 8 }
       vfae: { <<: *linear, penalty: [0, 1000, 3000], target_weight: 100000, kl_weight: 0.01, noise: 0.001 }
-  yaleb-ex: { <<: *yaleb, data: yaleb-ex, methods: *yaleb-methods }
+  yaleb-ex:
+    <<: *yaleb
+    data: yaleb-ex
+    methods: &exchanged
+      <<: *yaleb-methods
+      kernel-sarl: { lam: [0, 1], gamma: [0.0001, 0.0003, 0.001], ridge: [0.001, 0.01, 0.1] }
   yaleb-flipped: { <<: *yaleb, data: yaleb-flipped, methods: *yaleb-methods }
-  yaleb-flipped-ex: { <<: *yaleb, data: yaleb-flipped-ex, methods: *yaleb-methods }
+  yaleb-flipped-ex: { <<: *yaleb, data: yaleb-flipped-ex, methods: *exchanged }
 
   cifar100:
     data: cifar100
@@ -132,8 +143,65 @@ studies:
       # validation rows, a full balance cost 3 points and did not even out the groups.
       guarded: { criterion: given-target, balance: 0.5 }
 
-# The second paper. It does not identify its data: these are stand-ins. `null` drops it all.
-# The grids and limits are the command line's too; docs/fairgan.md has the keys that change them.
+  # As published: the SARL authors' files, splits, scaling, λ and sizes. The verdicts rest on these.
+  gaussians-authors:
+    data: gaussians-authors
+    adversary_probe: logistic
+    audit_seeds: 0
+    methods:
+      raw: {}
+      ssgd: { penalty: &their-lam [0, 0.05, 0.5, 0.7, 0.8, 0.9, 0.91, 0.92, 0.94, 0.96, 0.98, 0.99, 1] }
+      linear-sarl: { lam: *their-lam, ridge: 0, n_components: 1 }
+      kernel-sarl: { lam: *their-lam, ridge: 0, n_components: 1,
+        kernel: poly, degree: 5, gamma: 1, coef0: 0.5, n_landmarks: 256 }
+
+  adult-authors:
+    data: adult-authors
+    front_seeds: 0
+    audit_seeds: 1
+    methods:
+      raw: {}
+      lfr: { penalty: [0.1, 0.3, 1, 2] }
+      vae: { penalty: [4, 8, 16, 32] }
+      vfae: { penalty: [1000, 3000, 10000] }
+      ml-arl: { penalty: [0.5, 0.7, 0.85] }
+      maxent-arl: { penalty: [0.7, 0.85, 0.92] }
+      linear-sarl: &their-linear { lam: 0.1, ridge: 0, n_components: 1 }
+      # 1.25 is the width in their argument files, which may not be the one behind the tables.
+      kernel-sarl: { lam: 0.1, n_components: 1, n_landmarks: 1024, gamma: [0.002, 0.05, 1.25] }
+
+  german-authors:
+    data: german-authors
+    front_seeds: 0
+    audit_seeds: 1
+    methods:
+      raw: {}
+      lfr: *brief
+      vae: *small
+      vfae: *small
+      ml-arl: *gentle
+      maxent-arl: *gentle
+      linear-sarl: *their-linear
+      kernel-sarl: { lam: 0.1, n_components: 1, gamma: [0.05, 0.25, 1.25, 6, 30] }
+
+  yaleb-authors:
+    <<: &their-yaleb { target_probe: least-squares, adversary_probe: least-squares, balanced: true, audit_seeds: 0 }
+    data: yaleb-authors
+    methods:
+      raw: {}
+      vfae: { <<: *linear, weight_decay: 25, penalty: [0, 1000, 3000], target_weight: 100000, kl_weight: 0.01, noise: 0.001 }
+      ml-arl: { <<: *linear, weight_decay: 50, penalty: [0, 0.003, 0.01], adversary_steps: 8 }
+      maxent-arl: { <<: *linear, weight_decay: 50, penalty: [0, 0.03, 0.1], adversary_steps: 8 }
+      <<: &their-sarls
+        # Degree 1 is the linear kernel on the pixels as they are; `linear` would standardise them.
+        linear-sarl: { lam: 0.1, ridge: 0, n_components: 37, kernel: poly, degree: 1, gamma: 1, coef0: 0 }
+        kernel-sarl: { lam: 0.1, ridge: 0, n_components: 37, gamma: [0.0004, 0.002, 0.01, 0.05, 1.25] }
+  yaleb-ex-authors: { <<: *their-yaleb, data: yaleb-ex-authors, methods: *their-sarls }
+  yaleb-flipped-authors: { <<: *their-yaleb, data: yaleb-flipped-authors, methods: *their-sarls }
+  yaleb-flipped-ex-authors: { <<: *their-yaleb, data: yaleb-flipped-ex-authors, methods: *their-sarls }
+
+# The second paper. Our copy lacks its section on the data: these are stand-ins. `null` drops it all.
+# Our variants share their grids and limits with the command line; docs/fairgan.md has the keys.
 fairgan:
   gan: # on Adult
     label: income

@@ -24,6 +24,28 @@ cifar100:
       - 58a81ae192c23a4be8b1804d68e518ed807d710a4eb253b1f2a199162a40d8ec  # the official archive
       - 7e46a035e6ab795623a01e94740f8220820b317c4df943c69b8bf419825622f1  # the same images, reordered
     urls: [https://www.cs.toronto.edu/~kriz/cifar-100-binary.tar.gz]
+gaussians-authors:
+  - name: sarl-gaussians-train.mat
+    sha256: [3b6852a04e1a31c853995508c351c10d7410fc7d05b468147d3891e3118a76ca]
+    urls: [https://raw.githubusercontent.com/human-analysis/kernel-adversarial-representation-learning/040b4e409f835b3b0b79b8c9c967ccae7850f1c1/data/Mix_Gaussian/D_train.mat]
+  - name: sarl-gaussians-test.mat
+    sha256: [aa1b6e47d42551117e7ad937f0cf319c2ef6da049d83934fa594045e53897174]
+    urls: [https://raw.githubusercontent.com/human-analysis/kernel-adversarial-representation-learning/040b4e409f835b3b0b79b8c9c967ccae7850f1c1/data/Mix_Gaussian/D_test.mat]
+adult-authors:
+  - name: sarl-adult.mat
+    sha256: [b8d8c729458ead09b18cc9f788d87f644af1d1af6704ec48c723d0018b9e5342]
+    urls: [https://raw.githubusercontent.com/human-analysis/kernel-adversarial-representation-learning/040b4e409f835b3b0b79b8c9c967ccae7850f1c1/data/Adult/data.mat]
+german-authors:
+  - name: sarl-german.mat
+    sha256: [dd46289492e7d99e4257a3c5d4a8b1ab9a1087bdc52168eb3ca1e486019d68ef]
+    urls: [https://raw.githubusercontent.com/human-analysis/kernel-adversarial-representation-learning/040b4e409f835b3b0b79b8c9c967ccae7850f1c1/data/German/data.mat]
+cifar100-authors: # optional; we have no checksums for these two
+  - name: cifar-100-train.mat
+    sha256: null
+    urls: [https://raw.githubusercontent.com/human-analysis/kernel-adversarial-representation-learning/040b4e409f835b3b0b79b8c9c967ccae7850f1c1/data/Cifar100/cifar-100-train.mat]
+  - name: cifar-100-test.mat
+    sha256: null
+    urls: [https://raw.githubusercontent.com/human-analysis/kernel-adversarial-representation-learning/040b4e409f835b3b0b79b8c9c967ccae7850f1c1/data/Cifar100/cifar-100-test.mat]
 compas:
   - name: compas-scores-two-years.csv
     sha256: [c451db85908b2f7fef1d83203bedf6b71ecda0d5af468d82ae62178f91d0cc7d]

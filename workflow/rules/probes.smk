@@ -54,6 +54,7 @@ rule audit_sweep:
         ENVIRONMENT
     params:
         front_seeds=study_value("front_seeds"),
+        audit_seeds=study_value("audit_seeds"),
         code=code_of("audit_sweep"),
     script:
         "../scripts/audit_sweep.py"

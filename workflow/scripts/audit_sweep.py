@@ -7,10 +7,12 @@ from fairrep.studies.audit_protocol import audit_sweep
 from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
-points = audit_sweep(
+points = pd.read_csv(snakemake.input.selected)
+wanted = points["seed"].isin(points["seed"].unique()[: snakemake.params.audit_seeds])
+audited = audit_sweep(
     load_dataset(snakemake.input.dataset),
     load_embeddings(snakemake.input.embeddings),
-    pd.read_csv(snakemake.input.selected),
+    points[wanted],
     snakemake.params.front_seeds,
 )
-write_csv(snakemake.output[0], points)
+write_csv(snakemake.output[0], pd.concat([audited, points[~wanted]]))

@@ -21,7 +21,7 @@ class Table:
 @dataclass(frozen=True)
 class Output:
     title: str
-    studies: Sequence[str] | Literal["public", "quick"] = ()
+    studies: Sequence[str] | Literal["audited", "quick"] = ()
     table: Table | None = None
     figure: str | None = None  # the module in `report.figures` that draws it
     shows: Callable[[Mapping[str, Any]], bool] = lambda method: True  # by its config entry
@@ -29,6 +29,7 @@ class Output:
     judged: bool = False  # the verdicts on claims and published numbers read its table
 
 
+YALEB = ["yaleb", "yaleb-ex", "yaleb-flipped", "yaleb-flipped-ex"]
 ACCURACIES = {"target_accuracy": "Target", "adversary_accuracy": "Adversary"}
 AUDIT = {
     "attacker_auc": "Attacker AUC",
@@ -45,7 +46,9 @@ LEGEND = (
 )
 # With two groups these repeat the attacker's columns, so only tables with more show them.
 WORST_GROUP = {"worst_group_auc": "Worst group", "null_worst_group_auc": "Its noise"}
-STAND_INS = "The paper does not identify its data: these data sets are our stand-ins."
+STAND_INS = (
+    "Our copy of the paper lacks its section on the data: these data sets are our stand-ins."
+)
 GENERATED = {
     "target_balanced_accuracy": "Balanced accuracy",
     "worst_column_distance": "Worst column",
@@ -55,9 +58,10 @@ GENERATED = {
 }
 FAIRGAN = Table(
     f"FairGAN and its reprogramming. {STAND_INS} "
-    "Test rows, {spread}; accuracies in %. "
+    "Rows marked as published have the papers' losses alone, at a tuned γ or the paper's 0.5; "
+    "ours add moment matching and more. Test rows, {spread}; accuracies in %. "
     "Worst column: the largest Kolmogorov–Smirnov or total-variation distance. Detection: a fresh "
-    "real-against-generated classifier. D2: its balanced accuracy on validation rows. The noise "
+    "real-against-generated classifier. D2: its balanced accuracy. The noise "
     "floor compares real rows with real rows, and attacks mere noise.",
     {"target_accuracy": "Accuracy", "target_majority_rate": "Majority"}
     | GENERATED
@@ -67,6 +71,7 @@ FAIRGAN = Table(
         "detection_auc": "Detection AUC",
         "input_distance": "From input",
     },
+    {"gamma": "γ", "delta": "δ"},
 )
 FAIRGAN_SWEEPS = Table(
     f"Every run of the sweeps, first seed. Validation rows alone choose. {STAND_INS}",
@@ -79,7 +84,7 @@ FAIRGAN_SWEEPS = Table(
 OUTPUTS = {
     "table1": Output(
         "Table 1: Adult and German",
-        ["adult", "german"],
+        ["adult-authors", "german-authors", "adult", "german"],
         Table(
             "{data} Δ is the adversary's distance from the majority rate. " + LEGEND,
             ACCURACIES | {"adversary_delta": "Δ"} | AUDIT,
@@ -88,7 +93,7 @@ OUTPUTS = {
     ),
     "table2": Output(
         "Table 2: Yale B",
-        ["yaleb", "yaleb-ex", "yaleb-flipped", "yaleb-flipped-ex"],
+        [*(f"{study}-authors" for study in YALEB), *YALEB],
         Table(
             "{data} [EX] swaps the training and test images. Where lighting is hidden, a constant "
             "guess can get two thirds of the images right, so read the balanced column. " + LEGEND,
@@ -119,7 +124,7 @@ OUTPUTS = {
         figure="bounds",
         shows=lambda method: method["encoder"] == "sarl",
     ),
-    "fronts": Output("All methods against the strongest attacker", "public", figure="fronts"),
+    "fronts": Output("All methods against the strongest attacker", "audited", figure="fronts"),
     "fairgan": Output(
         "FairGAN and its reprogramming",
         table=FAIRGAN,
@@ -128,9 +133,12 @@ OUTPUTS = {
         judged=True,
     ),
     "fairgan-sweeps": Output("FairGAN's sweeps", table=FAIRGAN_SWEEPS, made_from="fairgan"),
+    "fairgan-curves": Output(
+        "FairGAN as published: convergence", figure="curves", made_from="fairgan"
+    ),
     "ssgd-gap": Output(
         "SSGD's distance from the optimum",
-        ["gaussians", "cifar100"],
+        ["gaussians-authors", "gaussians", "cifar100"],
         Table(
             "SSGD's training objective, with predictor and adversary refitted by least squares, "
             "less SARL's optimum without a ridge; {spread}.",
@@ -207,6 +215,7 @@ def studies_of(output: Output, config: Mapping[str, Any]) -> dict[str, Any]:
     studies = config["studies"]
     if output.studies == "quick":
         return config["quick"]
-    if output.studies == "public":
-        return {name: study for name, study in studies.items() if not study["file"]}
+    if output.studies == "audited":
+        public = {name: study for name, study in studies.items() if not study["file"]}
+        return {name: study for name, study in public.items() if study["audit_seeds"] != 0}
     return {name: studies[name] for name in output.studies if name in studies}

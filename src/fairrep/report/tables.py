@@ -10,7 +10,7 @@ from fairrep.core.files import PathLike, write_csv, write_text
 from fairrep.report.captions import data_sentence, spread
 from fairrep.report.markup import latex, markdown
 from fairrep.report.outputs import Table
-from fairrep.studies.names import Names, study_name
+from fairrep.studies.names import AUTHORS, Names, study_name
 from fairrep.studies.results import NOT_RUN, Plan, selected_summary, sweep_summary
 
 COLUMNS = ["dataset", "method", "metric", "mean", "sd", "seeds", "published", "status"]
@@ -39,7 +39,8 @@ def write_table(
         ).sort_index(kind="stable")
     else:
         summary = selected_summary(points, plan, METRICS)
-        summary = summary.merge(published[["dataset", "method", "metric", "published"]], how="left")
+        both_arms = pd.concat([published, published.assign(dataset=published["dataset"] + AUTHORS)])
+        summary = summary.merge(both_arms[["dataset", "method", "metric", "published"]], how="left")
     write_summary(summary, layout, names, paths)
 
 
@@ -52,14 +53,14 @@ def write_summary(
     groups = summary.groupby(["dataset", "method", *layout.keys], sort=False, dropna=False)
     for (study, method, *keys), group in groups:
         records = group.set_index("metric")
-        status = group["status"].iloc[0]
+        remarks = group.iloc[0].reindex(["status", "note"]).dropna()
         rows.append(
             {
                 "Data": "" if study == previous else study_name(study),
                 "Method": names.method(method),
                 **dict(zip(layout.keys.values(), map(_key, keys), strict=True)),
                 **{title: _cell(records, metric) for metric, title in layout.headings.items()},
-                "Status": "" if status == "ok" else status,
+                "Status": "; ".join(remark for remark in remarks if remark not in ("", "ok")),
             }
         )
         previous = study

@@ -36,7 +36,8 @@ def quick_studies(config: Mapping[str, Any]) -> dict[str, Any]:
     kept = _narrowed(config["studies"], studies or QUICK_STUDIES, methods or QUICK_METHODS + own)
     return {
         # Auditing whole sweeps would take most of the time, except on the small Gaussians.
-        name: study | {"most_seeds": 1, "front_seeds": int(study["data"] == "gaussians")}
+        name: study
+        | {"most_seeds": 1, "audit_seeds": None, "front_seeds": int(study["data"] == "gaussians")}
         for name, study in kept.items()
     }
 

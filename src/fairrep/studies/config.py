@@ -38,8 +38,16 @@ PublicData = Literal[
     "yaleb-flipped",
     "yaleb-flipped-ex",
     "cifar100",
+    "gaussians-authors",
+    "adult-authors",
+    "german-authors",
+    "yaleb-authors",
+    "yaleb-ex-authors",
+    "yaleb-flipped-authors",
+    "yaleb-flipped-ex-authors",
+    "cifar100-authors",
 ]
-Probe = Literal["logistic", "mlp"]
+Probe = Literal["logistic", "least-squares", "mlp"]
 
 
 class Images(Section):
@@ -71,6 +79,7 @@ class Study(Section):
     balanced: bool = False
     most_seeds: Count | None = None
     front_seeds: Natural = 1
+    audit_seeds: Natural | None = None
     methods: Annotated[dict[Name, dict[str, Any] | None], BeforeValidator(_as_mapping)]
 
     @model_validator(mode="after")
@@ -152,6 +161,22 @@ class Reprogramming(Section):
     limits: Limits
 
 
+class PublishedGan(Section):
+    deltas: Values[Positive]
+    steps: Count
+    rate: Positive
+
+
+class PublishedReprogramming(PublishedGan):
+    gammas: Values[Positive]
+    classifier_steps: Values[Count]
+
+
+class PublishedLosses(Section):
+    gan: PublishedGan
+    reprogramming: PublishedReprogramming
+
+
 def _over(defaults: dict[str, Any]) -> BeforeValidator:
     return BeforeValidator(lambda changes: generators.changed(defaults, changes))
 
@@ -168,6 +193,9 @@ class FairGan(Section):
     gan: Annotated[Gan | None, _over(generators.GAN)]
     source: Annotated[SourceTable, _over(generators.SOURCE)]
     reprogramming: Annotated[Reprogramming, _over(generators.REPROGRAMMING)]
+    published: Annotated[PublishedLosses, _over(generators.PUBLISHED)] = Field(
+        default_factory=lambda: PublishedLosses(**generators.PUBLISHED)
+    )
     scenarios: dict[Name, Scenario | None]
 
 

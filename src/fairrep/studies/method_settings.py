@@ -57,6 +57,8 @@ class MixingMethod(NetworkMethod):
 SCHEMAS: dict[str, type[Method]] = {
     "raw": Method,
     "leace": Method,
+    "leace_head": Method,
+    "label_only": Method,
     "sarl": SarlMethod,
     "guarded": GuardedMethod,
     "lfr": NetworkMethod,

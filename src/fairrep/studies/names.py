@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+AUTHORS = "-authors"  # ends the name of a study that is run as published
 STUDIES = {
     "gaussians": "Gaussians",
     "adult": "Adult",
@@ -28,6 +29,8 @@ METHODS = {
     "linear-sarl": "Linear-SARL",
     "kernel-sarl": "Kernel-SARL",
     "guarded": "Guarded",
+    "leace-head": "LEACE + least squares",
+    "label-only": "Predicted label",
 }
 DATA = {
     "gaussians": "shape on the Gaussians with colour hidden",
@@ -42,17 +45,25 @@ DATA = {
 GENERATORS = {
     "direct": "Direct (real rows)",
     "noise-floor": "Noise floor",
-    "gan": "GAN",
-    "fairgan": "FairGAN",
-    "reprogrammed-gan": "Reprogrammed FairGAN",
-    "classifier-only": "Classifier only",
-    "realism": "Realism",
-    "fair": "Fair",
+    "fairgan-paper": "FairGAN, as published",
+    "classifier-paper": "Classifier only, as published",
+    "realism-paper": "Realism, as published",
+    "realism-paper-0.5": "Realism, as published, γ = 0.5",
+    "fair-paper": "Fair, as published",
+    "fair-paper-0.5": "Fair, as published, γ = 0.5",
+    "gan": "GAN (ours)",
+    "fairgan": "FairGAN (ours)",
+    "reprogrammed-gan": "Reprogrammed FairGAN (ours)",
+    "classifier-only": "Classifier only (ours)",
+    "realism": "Realism (ours)",
+    "fair": "Fair (ours)",
     "real": "Real test rows",
 }
 
 
 def study_name(study: str) -> str:
+    if (twin := study.removesuffix(AUTHORS)) != study and twin in STUDIES:
+        return f"{STUDIES[twin]} (as published)"
     return STUDIES.get(study, study)
 
 
@@ -64,6 +75,8 @@ def describe_study(name: str, study: Mapping[str, Any]) -> str:
     """What is predicted on which data, for captions."""
     if study["file"]:
         return f"{study['target']} on {name} with {' and '.join(study['sensitive'])} hidden"
+    if study["data"].endswith(AUTHORS):
+        return f"{DATA[study['data'].removesuffix(AUTHORS)]}, as published"
     return DATA.get(study["data"], f"the target of {study_name(name)}")
 
 

@@ -10,14 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fairrep.core.labels import Attribute
 from fairrep.core.splits import Dataset, Split
 from fairrep.encoders.sweep import Embedding
 from fairrep.leakage import metrics
-from fairrep.leakage.probes import Task, run_probes
+from fairrep.studies.linear_probes import LINEAR_PROBES
+from fairrep.studies.row_errors import SUFFIX, balanced_influence, by_block
 
 COLLAPSE_ROWS = 4000
 COLLAPSE_MARGIN = 0.01
 BATCH = 64  # embeddings probed at a time, which bounds the memory that predictions take
+
+Problem = tuple[np.ndarray, Attribute, list[np.ndarray], int]  # z, labels, held-out z, seed
 
 
 def probe_sweep(
@@ -34,8 +38,8 @@ def probe_sweep(
     for start in range(0, len(fitted), BATCH):
         numbers = fitted[start : start + BATCH]
         pairs = [(embeddings[n], dataset[embeddings[n].split]) for n in numbers]
-        targets = run_probes(probes["target"], [_target_task(*pair) for pair in pairs])
-        adversaries = run_probes(probes["adversary"], [_adversary_task(*pair) for pair in pairs])
+        targets = _predict(probes["target"], [_target_task(*pair) for pair in pairs])
+        adversaries = _predict(probes["adversary"], [_adversary_task(*pair) for pair in pairs])
         for number, (_, split), target, adversary in zip(
             numbers, pairs, targets, adversaries, strict=True
         ):
@@ -47,6 +51,14 @@ def probe_sweep(
     return pd.DataFrame(records)
 
 
+def _predict(kind: str, problems: Sequence[Problem]) -> list[list[np.ndarray]]:
+    if kind in LINEAR_PROBES:
+        return [LINEAR_PROBES[kind](z, labels, held_out) for z, labels, held_out, _ in problems]
+    from fairrep.leakage.probes import Task, run_probes  # torch is slow to load
+
+    return run_probes(kind, [Task(*problem) for problem in problems])
+
+
 def _held_out(split: Split) -> list[str]:
     return [part for part in split.parts if part != "train"]
 
@@ -55,17 +67,17 @@ def _sample(split: Split) -> np.ndarray:
     return np.random.default_rng(0).permutation(len(split.train.x))[:COLLAPSE_ROWS]
 
 
-def _target_task(embedding: Embedding, split: Split) -> Task:
+def _target_task(embedding: Embedding, split: Split) -> Problem:
     """Its last predictions are on training rows, to tell whether the embedding has collapsed."""
     z = embedding.parts
     predicted = [*(z[part] for part in _held_out(split)), z["train"][_sample(split)]]
-    return Task(z["train"], split.y_classes["train"], predicted, split.seed)
+    return z["train"], split.y_classes["train"], predicted, split.seed
 
 
-def _adversary_task(embedding: Embedding, split: Split) -> Task:
+def _adversary_task(embedding: Embedding, split: Split) -> Problem:
     z = embedding.parts
     predicted = [z[part] for part in _held_out(split)]
-    return Task(z["train"], split.s_classes["train"], predicted, split.seed)
+    return z["train"], split.s_classes["train"], predicted, split.seed
 
 
 def _describe(number: int, embedding: Embedding, split: Split) -> dict[str, Any]:
@@ -89,7 +101,7 @@ def _collapsed(y: np.ndarray, probabilities: np.ndarray) -> bool:
     return metrics.balanced_accuracy(y, probabilities.argmax(1)) <= chance + COLLAPSE_MARGIN
 
 
-def _scores(split: Split, part: str, target: np.ndarray, adversary: np.ndarray) -> dict[str, float]:
+def _scores(split: Split, part: str, target: np.ndarray, adversary: np.ndarray) -> dict[str, Any]:
     y, s = split.y_classes[part].values, split.s_classes[part].values
     predicted, guessed = target.argmax(1), adversary.argmax(1)
     accuracy, majority = metrics.accuracy(s, guessed), metrics.majority_rate(s)
@@ -104,4 +116,25 @@ def _scores(split: Split, part: str, target: np.ndarray, adversary: np.ndarray) 
         "adversary_delta": abs(accuracy - majority),
         "majority_rate": majority,
         "balanced_chance": 1 / len(np.unique(s)),
+        "constant_target_accuracy": _constant_guess(split.y_classes["train"].values, y),
+        "constant_adversary_accuracy": _constant_guess(split.s_classes["train"].values, s),
+    } | (_row_errors(y == predicted, s == guessed, s) if part == "test" else {})
+
+
+def _constant_guess(train: np.ndarray, held_out: np.ndarray) -> float:
+    """What a probe scores on an encoder that outputs nothing; the mean where classes tie."""
+    counts = np.bincount(train)
+    commonest = np.flatnonzero(counts == counts.max())
+    return float(np.isin(held_out, commonest).mean() / len(commonest))
+
+
+def _row_errors(kept: np.ndarray, found: np.ndarray, s: np.ndarray) -> dict[str, str]:
+    """`kept` and `found` say where the target's probe and the adversary are right."""
+    excess = found.astype(float) - (s == np.bincount(s).argmax())
+    per_row = {
+        "target_accuracy": kept,
+        "adversary_accuracy": found,
+        "adversary_balanced_accuracy": balanced_influence(s, found),
+        "adversary_delta": np.copysign(1, excess.mean()) * excess,
     }
+    return {metric + SUFFIX: by_block(values) for metric, values in per_row.items()}

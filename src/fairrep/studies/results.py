@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from fairrep.core.files import PathLike
+from fairrep.studies.choice_notes import choice_note
 from fairrep.studies.selection import FAILED
 
 Plan = Mapping[str, Sequence[str]]  # the methods of each study that an output is to show
@@ -59,6 +60,7 @@ def selected_summary(points: pd.DataFrame, plan: Plan, metrics: Sequence[str]) -
                 "method": method,
                 "penalty": " ".join(f"{value:g}" for value in chosen["penalty"].unique()),
                 "setting": " ".join(chosen["setting"].unique()),
+                "note": choice_note(runs),
             }
             if runs.empty:
                 about["status"] = NOT_RUN
@@ -67,7 +69,7 @@ def selected_summary(points: pd.DataFrame, plan: Plan, metrics: Sequence[str]) -
             elif chosen.empty:
                 about["status"] = "every setting failed"
             records += [record | about for record in summarise(chosen, metrics)]
-    return pd.DataFrame(records, columns=[*SUMMARY, "penalty", "setting"])
+    return pd.DataFrame(records, columns=[*SUMMARY, "penalty", "setting", "note"])
 
 
 def sweep_summary(points: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:

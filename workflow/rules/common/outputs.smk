@@ -38,11 +38,21 @@ def sources_of(output):
 
 
 def results_of(output):
-    """The result files that exist for an output, given the downloads that succeeded."""
+    return result_files(plan_by_folder(output))
+
+
+def all_results(wildcards):
+    public = {name: study for name, study in CONFIG["studies"].items() if not study["file"]}
+    return result_files({name: study["methods"] for name, study in public.items()})
+
+
+def result_files(plan):
+    """Those that exist, given the downloads that succeeded."""
     files = []
-    for study, methods in plan_by_folder(output).items():
+    for study, methods in plan.items():
         if is_available(source_of(study)):
-            files += [f"results/studies/{study}/{method}/points.csv" for method in methods]
+            last = "selected" if STUDIES[study]["audit_seeds"] == 0 else "points"
+            files += [f"results/studies/{study}/{method}/{last}.csv" for method in methods]
     return files
 
 

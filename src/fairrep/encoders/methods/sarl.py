@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from fairrep.core.labels import centred_matrix
 from fairrep.encoders.base import NothingToKeepError
 from fairrep.encoders.sarl.estimator import SARL
+from fairrep.encoders.sarl.lemma4 import linear_bounds
 from fairrep.encoders.sarl.path import SpectralPath
 from fairrep.encoders.sweep import Embedding, Grid, Splits, settings_of
 
@@ -15,7 +17,7 @@ ALONG_PATH = ("n_components", "lam")
 
 def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
     points = settings_of({name: grid[name] for name in ALONG_PATH if name in grid})
-    first_seed = next(iter(splits.values())).seed
+    first_test = next((n for n, split in splits.items() if "test" in split.parts), None)
     for options in settings_of({name: grid[name] for name in grid if name not in ALONG_PATH}):
         for number, split in splits.items():
             train = split.train
@@ -23,8 +25,11 @@ def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
             path.fit(train.x, train.y.for_fit(), sensitive_features=train.s.for_fit())
             bases = {name: path.transform_basis(rows.x) for name, rows in split.parts.items()}
             shared = {"ridge_used": path.ridge_}
-            if "test" in split.parts and split.seed == first_seed:
+            if number == first_test:
                 shared["budget_miss"] = _budget_miss(path.path_)
+                if path.kernel == "linear" and train.x.shape[1] < len(train.x):
+                    bounds = linear_bounds(train.x, *map(centred_matrix, (train.y, train.s)))
+                    shared |= {f"lemma_{name}": value for name, value in bounds.items()}
             for point in points:
                 setting = options | point
                 if path.path_.max_size != point.get("n_components"):

@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from fairrep.core.splits import FOLDS, Dataset, Rows, Split, resampled_splits
+from fairrep.studies.data import authors
 
 GAUSSIAN_MEANS = np.array([[1, 1, 0], [2, 2, 0], [2, 2.5, 0], [2.5, 3, 0]])
 GAUSSIAN_SHAPES, GAUSSIAN_COLOURS = np.array([1, 1, 0, 0]), np.array([1, 0, 1, 0])
@@ -75,8 +76,13 @@ def german(folder: Path, seeds: Sequence[int]) -> Dataset:
     return resampled_splits(encode, y.to_numpy(), s.to_numpy(), seeds)
 
 
-def yaleb(folder: Path, seeds: Sequence[int], *, flipped: bool, exchanged: bool) -> Dataset:
-    """Identity is the target and lighting is sensitive; `flipped` reverses them."""
+def yaleb(
+    folder: Path, seeds: Sequence[int], *, flipped: bool, exchanged: bool, as_authors: bool
+) -> Dataset:
+    """Identity is the target and lighting is sensitive; `flipped` reverses them.
+
+    We standardise each pixel. The authors divide all by the largest value.
+    """
     file = loadmat(folder / "yaleb.mat")
     images = [file["D_train"].T, file["D_test"].T]
     train, test = reversed(images) if exchanged else images
@@ -87,11 +93,13 @@ def yaleb(folder: Path, seeds: Sequence[int], *, flipped: bool, exchanged: bool)
     # Shifted by the pair, so that the folds stay balanced where each pair has a single image.
     repeat = pd.DataFrame({"y": y, "s": s}).iloc[training].groupby(["y", "s"]).cumcount()
     fold = ((identity + lighting)[training] + repeat.to_numpy()) % FOLDS
-    encode = partial(_encoded_parts, lambda _: StandardScaler(), both[:, :-2].astype(float), y, s)
+    scaling = _by_largest if as_authors else lambda _: StandardScaler()
+    encode = partial(_encoded_parts, scaling, both[:, :-2].astype(float), y, s)
+    tuning_seed = authors.TUNING_SEED if as_authors else seeds[0]
     final = encode(train=training, test=testing)
     return [
         *(
-            Split(seeds[0], encode(train=training[fold != k], validation=training[fold == k]))
+            Split(tuning_seed, encode(train=training[fold != k], validation=training[fold == k]))
             for k in range(FOLDS)
         ),
         *(Split(seed, final) for seed in seeds),
@@ -106,6 +114,10 @@ def _encoded_parts(
     x = preprocessing(train).fit(train).transform(table).astype(np.float32)
     everything = Rows.of_classes(x, np.asarray(y), np.asarray(s))
     return {name: everything.take(chosen) for name, chosen in rows.items()}
+
+
+def _by_largest(train: np.ndarray) -> FunctionTransformer:
+    return FunctionTransformer(lambda x: x / train.max())
 
 
 def _one_hot() -> OneHotEncoder:
@@ -137,8 +149,16 @@ LOADERS: dict[str, Callable[..., Dataset]] = {
     "gaussians": gaussians,
     "adult": adult,
     "german": german,
-    "yaleb": partial(yaleb, flipped=False, exchanged=False),
-    "yaleb-ex": partial(yaleb, flipped=False, exchanged=True),
-    "yaleb-flipped": partial(yaleb, flipped=True, exchanged=False),
-    "yaleb-flipped-ex": partial(yaleb, flipped=True, exchanged=True),
+    "gaussians-authors": authors.gaussians,
+    "adult-authors": authors.adult,
+    "german-authors": authors.german,
+    "cifar100-authors": authors.cifar100,
+    **{
+        f"yaleb{flip}{ex}{arm}": partial(
+            yaleb, flipped=bool(flip), exchanged=bool(ex), as_authors=bool(arm)
+        )
+        for flip in ("", "-flipped")
+        for ex in ("", "-ex")
+        for arm in ("", "-authors")
+    },
 }
