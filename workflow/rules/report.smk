@@ -88,8 +88,9 @@ rule judge_claims:
     input:
         tables=judged_tables(),
         sweeps=["results/tables/fairgan-sweeps.csv"] if "fairgan-sweeps" in PLANS else [],
-        points=lambda wildcards: results_of("fronts"),
+        points=all_results,
         published=ROOT / "workflow/resources/published.csv",
+        causes=ROOT / "workflow/resources/causes.csv",
     output:
         claims="results/verdicts/claims.csv",
         numbers="results/verdicts/numbers.csv",
@@ -111,7 +112,7 @@ rule write_report:
         claims=rules.judge_claims.output.claims,
         numbers=rules.judge_claims.output.numbers,
         outputs=output_files(*REPORTED),
-        points=lambda wildcards: results_of("fronts"),
+        points=all_results,
         backbone=backbone_accuracy,
         deviations=ROOT / "docs/deviations.md",
         templates=sorted(ROOT.glob("src/fairrep/report/templates/*.html")),

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from fairrep.studies.claims.intervals import Estimate
 
+VERDICTS = {True: "replicated", False: "not replicated", None: "inconclusive"}
+
 
 @dataclass(frozen=True)
 class Finding:

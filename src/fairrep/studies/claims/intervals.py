@@ -6,6 +6,7 @@ An estimate carries draws of its own error, so differences, means and extremes g
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -57,6 +58,25 @@ def measured(name: str, mean: float, sd: float, seeds: int, row_error: float) ->
     if seeds > 1:
         draws += sd / np.sqrt(seeds) * rng.standard_t(seeds - 1, DRAWS)
     return Estimate(mean, draws)
+
+
+def paired_errors(name: str, samples: np.ndarray) -> np.ndarray:
+    """Draws of the error of these samples' mean, from Student's t.
+
+    Under one name the k-th sample always gets the same weight, so shared luck cancels in a
+    difference.
+    """
+    count = len(samples)
+    if count < 2:
+        return np.zeros(DRAWS)
+    return _weights(name, count) @ (samples - samples.mean()) / np.sqrt(count * (count - 1))
+
+
+@lru_cache(maxsize=8)
+def _weights(name: str, count: int) -> np.ndarray:
+    rng = stream(name)
+    scales = np.sqrt(rng.chisquare(count - 1, (DRAWS, 1)) / (count - 1))
+    return rng.standard_normal((DRAWS, count)) / scales
 
 
 def stream(name: str) -> np.random.Generator:
