@@ -136,15 +136,21 @@ def test_fairgans_rules(tmp_path, closed_url):
     steps = {"classifier-only": 10, "realism": 10, "fair": 10}
     grid = {"gammas": [1, 10], "rates": [0.01], "deltas": [10], "direct_steps": [100]}
     fairgan["reprogramming"] |= grid | {"steps": steps}
+    short = {"steps": 8, "deltas": [1]}
+    levels = short | {"gammas": [0.5], "classifier_steps": [8]}
+    fairgan["published"] = {"gan": short, "reprogramming": levels}
     fairgan["scenarios"] = {"dddt": fairgan["scenarios"]["dddt"]}
     set_up(tmp_path, closed_url, {}, fairgan=fairgan, mirrors=["shelf"], seeds=[0])
     output = snakemake(tmp_path)
     assert len(set(re.findall(r"^\[\d+/(\d+)\]", output, re.MULTILINE))) == 1
     table = pd.read_csv(tmp_path / "results/tables/fairgan.csv")
     methods = table.groupby("dataset")["method"].agg(set)
-    assert {"direct", "gan", "fairgan"} <= methods["adult"]
+    assert {"direct", "gan", "fairgan", "fairgan-paper"} <= methods["adult"]
     assert "reprogrammed-gan" in methods["adult-graduates"]
     assert {"direct", "classifier-only", "realism", "fair"} <= methods["dddt"]
+    assert {"realism-paper", "realism-paper-0.5", "fair-paper"} <= methods["dddt"]
+    curves = pd.read_csv(tmp_path / "results/figures/fairgan-curves.csv")
+    assert set(curves.groupby(["dataset", "method"])["step"].max()) == {16}
     means = table.set_index(["dataset", "method", "metric"])["mean"].sort_index()
     # The made-up label follows from one column, and ten steps cannot make realistic rows.
     assert means["dddt", "direct", "target_balanced_accuracy"] > 0.9

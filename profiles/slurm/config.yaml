@@ -21,5 +21,7 @@ set-resources:
   fit_sweep: { mem_mb: attempt * 4000, runtime: 240 } # the longest is end to end, on a GPU
   probe_sweep: { mem_mb: attempt * 3000 }
   audit_sweep: { mem_mb: attempt * 3000 }
+  train_published_gan: { runtime: 20 }
+  reprogram_as_published: { runtime: 20 }
   train_gans: { runtime: 20 }
   reprogram_scenario: { runtime: 20 }

@@ -1,5 +1,31 @@
+rule train_published_gan:
+    """FairGAN with Xu's losses, two phases and pretrained decoder."""
+    input:
+        "data/downloads/adult",
+    output:
+        scores="results/fairgan/adult/published-scores.csv",
+        histograms="results/fairgan/adult/published-histograms.csv",
+        curves="results/fairgan/adult/published-curves.csv",
+    log:
+        "logs/fairgan/adult-published.log",
+    benchmark:
+        "logs/costs/train_published_gan.tsv"
+    priority: 2
+    conda:
+        ENVIRONMENT
+    params:
+        task=lambda wildcards: {
+            key: FAIRGAN["gan"][key] for key in ("label", "protected", "limits")
+        },
+        settings=lambda wildcards: FAIRGAN["published"]["gan"],
+        seeds=CONFIG["seeds"],
+        code=code_of("train_published_gan"),
+    script:
+        "../scripts/train_published_gan.py"
+
+
 rule train_gans:
-    """The plain GAN, FairGAN, and FairGAN reprogrammed for a shifted population."""
+    """With our additions: the plain GAN, FairGAN, and FairGAN moved to a shifted population."""
     input:
         "data/downloads/adult",
     output:
@@ -40,11 +66,36 @@ rule train_source:
         "../scripts/train_source.py"
 
 
-rule reprogram_scenario:
+rule reprogram_as_published:
+    """The paper's losses alone, and the direct classifier that they are measured against."""
     input:
-        source_table=lambda wildcards: f"data/downloads/{FAIRGAN['source']['data']}",
-        source="results/fairgan/source.safetensors",
-        table=lambda wildcards: f"data/downloads/{SCENARIOS[wildcards.scenario]['data']}",
+        unpack(scenario_files),
+    output:
+        scores="results/fairgan/{scenario}/published-scores.csv",
+        histograms="results/fairgan/{scenario}/published-histograms.csv",
+        curves="results/fairgan/{scenario}/published-curves.csv",
+    log:
+        "logs/fairgan/{scenario}-published.log",
+    benchmark:
+        "logs/costs/reprogram_as_published/{scenario}.tsv"
+    priority: 2
+    conda:
+        ENVIRONMENT
+    params:
+        source=FAIRGAN.get("source"),
+        scenario=lambda wildcards: SCENARIOS[wildcards.scenario],
+        direct=direct_settings,
+        settings=lambda wildcards: FAIRGAN["published"]["reprogramming"],
+        seeds=CONFIG["seeds"],
+        code=code_of("reprogram_as_published"),
+    script:
+        "../scripts/reprogram_as_published.py"
+
+
+rule reprogram_scenario:
+    """The same three levels with our additions."""
+    input:
+        unpack(scenario_files),
     output:
         scores="results/fairgan/{scenario}/scores.csv",
         histograms="results/fairgan/{scenario}/histograms.csv",
@@ -58,6 +109,7 @@ rule reprogram_scenario:
     params:
         source=FAIRGAN.get("source"),
         scenario=lambda wildcards: SCENARIOS[wildcards.scenario],
+        direct=direct_settings,
         settings=FAIRGAN.get("reprogramming"),
         seeds=CONFIG["seeds"],
         code=code_of("reprogram_scenario"),
@@ -67,7 +119,7 @@ rule reprogram_scenario:
 
 rule make_fairgan_tables:
     input:
-        lambda wildcards: fairgan_results("scores"),
+        lambda wildcards: fairgan_results("published-scores", "scores"),
     output:
         selected=table_files("fairgan"),
         sweeps=table_files("fairgan-sweeps"),
@@ -86,7 +138,7 @@ rule make_fairgan_tables:
 
 rule draw_histograms:
     input:
-        lambda wildcards: fairgan_results("histograms"),
+        lambda wildcards: fairgan_results("published-histograms", "histograms"),
     output:
         figure_files("fairgan"),
     log:
@@ -101,3 +153,22 @@ rule draw_histograms:
         code=code_of("draw_histograms"),
     script:
         "../scripts/draw_histograms.py"
+
+
+rule draw_curves:
+    input:
+        lambda wildcards: fairgan_results("published-curves"),
+    output:
+        figure_files("fairgan-curves"),
+    log:
+        "logs/figures/fairgan-curves.log",
+    benchmark:
+        "logs/costs/draw_curves.tsv"
+    conda:
+        ENVIRONMENT
+    params:
+        runs=list(FAIRGAN_SOURCES),
+        style=CONFIG["figures"],
+        code=code_of("draw_curves"),
+    script:
+        "../scripts/draw_curves.py"

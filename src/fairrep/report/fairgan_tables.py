@@ -1,13 +1,13 @@
 """The FairGAN paper's scenarios: the selected runs, and the sweeps that chose them."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import pandas as pd
 
 from fairrep.core.files import PathLike
 from fairrep.report.outputs import FAIRGAN, FAIRGAN_SWEEPS
 from fairrep.report.tables import write_summary
+from fairrep.studies.fairgan.files import read_runs
 from fairrep.studies.names import Names
 from fairrep.studies.results import NOT_RUN, SUMMARY, summarise
 
@@ -21,13 +21,13 @@ def write_fairgan_tables(
     selected_paths: Sequence[PathLike],
     sweep_paths: Sequence[PathLike],
 ) -> None:
-    """`files` are the `RUN/scores.csv` of those of `runs` whose data could be had."""
-    found = {Path(file).parent.name: pd.read_csv(file) for file in files}
+    """`files` are the scores of those of `runs` whose data could be had."""
+    found = read_runs(files)
     selected: list[dict] = []
     sweeps: list[dict] = []
     for run in runs:
         if run not in found:
-            gap = {"dataset": run, "method": "fairgan" if run == "adult" else "fair"}
+            gap = {"dataset": run, "method": "fairgan-paper" if run == "adult" else "fair-paper"}
             selected.append(gap | {"metric": "target_balanced_accuracy", "status": NOT_RUN})
             continue
         scores = found[run].reindex(columns=found[run].columns.union(ABOUT, sort=False))

@@ -1,8 +1,8 @@
 """The two discriminators that every generator here plays against.
 
-Each call takes one training step on generated rows and returns what the generator pays. Both
-add a comparison of the batch's moments, which the papers do not have: it makes a few hundred
-steps enough and keeps rare categories alive. A `moments` weight of 0 leaves the papers' game.
+Each call takes one training step on generated rows and returns what the generator pays. Unless
+the schedule is the published one, both add a comparison of the batch's moments, which is ours: it
+makes a few hundred steps enough and keeps rare categories alive.
 """
 
 from collections.abc import Sequence
@@ -13,9 +13,9 @@ from torch.nn import functional
 
 from fairrep.core.losses import group_gaps, log_loss
 from fairrep.core.networks import Adam, BatchedMLP, log_probabilities
+from fairrep.synthesis.runs import Schedule
 
 HIDDEN = 64
-RATE = 0.003
 L2 = 1e-4
 FEW_ROWS = 32
 RARE = 0.02  # added to variances, which caps the weight of a rare category
@@ -27,11 +27,15 @@ class RealismCritic:
     """D1: real against generated rows, with an ℓ2 penalty on its weights."""
 
     def __init__(
-        self, real: torch.Tensor, numeric: int, members: Sequence[torch.Generator], moments: float
+        self,
+        real: torch.Tensor,
+        numeric: int,
+        members: Sequence[torch.Generator],
+        schedule: Schedule,
     ) -> None:
         self.network = BatchedMLP([real.shape[1], HIDDEN, HIDDEN, 1], members, leaky)
-        self.optimiser = Adam(self.network.parameters(), RATE, betas=(0.5, 0.99))
-        self.numeric, self.moments = numeric, moments
+        self.optimiser = Adam(self.network.parameters(), schedule.critic_rate, betas=(0.5, 0.99))
+        self.numeric, self.moments = numeric, schedule.moments
         self.mean, self.scale = real.mean(0), (real.var(0) + RARE).rsqrt()
         scaled = (real - self.mean) * self.scale
         self.products = scaled.T @ scaled / len(real)
@@ -59,17 +63,23 @@ class FairnessCritic:
     """D2: the protected group from a generated row, with all groups weighted alike."""
 
     def __init__(
-        self, width: int, shares: torch.Tensor, members: Sequence[torch.Generator], moments: float
+        self,
+        width: int,
+        shares: torch.Tensor,
+        members: Sequence[torch.Generator],
+        schedule: Schedule,
     ) -> None:
         self.network = BatchedMLP([width, HIDDEN, HIDDEN, len(shares)], members, leaky)
-        self.optimiser = Adam(self.network.parameters(), RATE, betas=(0.5, 0.99))
-        self.shares, self.moments = shares, moments
+        self.optimiser = Adam(self.network.parameters(), schedule.critic_rate, betas=(0.5, 0.99))
+        self.shares, self.moments, self.minimax = shares, schedule.moments, schedule.published
 
     def __call__(self, generated: torch.Tensor, groups: torch.Tensor) -> torch.Tensor:
         self.optimiser.minimise(
             balanced_loss(self.network(generated.detach()), groups, self.shares)
         )
-        # The generator aims at an even guess, not a wrong one, which would be as telling.
+        if self.minimax:
+            return -balanced_loss(self.network(generated), groups, self.shares)
+        # Our generator aims at an even guess, not a wrong one, which would be as telling.
         certainty = -log_probabilities(self.network(generated)).mean((1, 2))
         if not self.moments:
             return certainty

@@ -1,6 +1,6 @@
 """VAE reprogramming: a new encoder in front of the source's frozen decoder and classifier."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -104,6 +104,15 @@ class Reprogrammed(nn.Module):
         self.output_map.weights[0].mul_(0.1).diagonal(dim1=1, dim2=2).fill_(SHARPNESS)
         self.output_map.biases[0].zero_()
 
+    def fix_output_map(self) -> None:
+        """The paper has no such map: the classifier's k-th class is the target's k-th."""
+        if self.labels.width > self.source.labels.width:
+            raise ValueError(
+                f"the label {self.labels.name!r} has more classes than the source's classifier"
+            )
+        self.output_map.requires_grad_(False)
+        self.output_map.weights[0].copy_(torch.eye(self.source.labels.width, self.labels.width))
+
     def forward(
         self, x: torch.Tensor, random: torch.Generator, member: int | None = None
     ) -> tuple[torch.Tensor, torch.Tensor]:
@@ -141,10 +150,21 @@ class Reprogrammed(nn.Module):
 
 
 def reprogram(
-    source: Source, target: Target, runs: Sequence[Run], schedule: Schedule, *, realism: bool = True
+    source: Source,
+    target: Target,
+    runs: Sequence[Run],
+    schedule: Schedule,
+    *,
+    realism: bool = True,
+    watch: Callable[[int, Reprogrammed], None] | None = None,
 ) -> Reprogrammed:
-    """Train an encoder per run on γ·classification + realism + δ·fairness."""
+    """Train an encoder per run on γ·classification + realism + δ·fairness.
+
+    `watch` is shown the number of steps done, and the model, after each step.
+    """
     model, table = Reprogrammed(source, target, [run.seed for run in runs]), target.table
+    if schedule.published:
+        model.fix_output_map()
     x = torch.from_numpy(model.codec.encode(table, np.random.default_rng(0)))
     y, s = (
         torch.from_numpy(column.encode(table[column.name], None)).float()
@@ -152,22 +172,25 @@ def reprogram(
     )
     members, real = generators(run.seed + 1 for run in runs), x[:, model.carried_positions]
     order = batch_rows([len(x)] * len(runs), schedule.batch_size, schedule.steps, members)
-    critic = RealismCritic(real, RowHead(model.carried).numeric, members, schedule.moments)
+    critic = RealismCritic(real, RowHead(model.carried).numeric, members, schedule)
     gammas, deltas = torch.tensor([[float(run.gamma), float(run.delta)] for run in runs]).T
     if deltas.any():
-        model.fairness = FairnessCritic(source.codec.width, s.mean(0), members, schedule.moments)
+        model.fairness = FairnessCritic(source.codec.width, s.mean(0), members, schedule)
     trained = [weight for weight in model.parameters() if weight.requires_grad]
     optimiser = Adam(trained, schedule.rate, betas=(0.5, 0.99))
     (random,), shares = generators([0]), y.mean(0)
+    bottleneck = 0.0 if schedule.published else BOTTLENECK
     for step, rows in enumerate(order):
         generated, divergence = model(x[rows], random)
         loss = gammas * balanced_loss(model.classify(model.head.snap(generated)), y[rows], shares)
         if realism:
             loss = loss + critic(generated @ model.reading, real[rows])
-        if model.fairness:
-            # The bottleneck drops what the label does not need, which leaves D2 less to find.
-            loss = loss + deltas * (model.fairness(generated, s[rows]) + BOTTLENECK * divergence)
+        if model.fairness and schedule.has_d2(step):
+            # Our bottleneck drops what the label does not need, which leaves D2 less to find.
+            loss = loss + deltas * (model.fairness(generated, s[rows]) + bottleneck * divergence)
         optimiser.minimise(loss, schedule.rate_factor(step))
+        if watch:
+            watch(step + 1, model)
     return model
 
 

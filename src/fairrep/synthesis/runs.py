@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from fairrep.core.networks import one_cycle
 
+CRITIC_RATE = 0.003
+FIRST_PHASE, COOL_DOWN = 0.25, 0.5  # shares of the steps
+
 
 @dataclass(frozen=True)
 class Run:
@@ -20,9 +23,23 @@ class Schedule:
     moments: float = 1.0
     batch_size: int = 256
     progress: Callable[[float], None] | None = None  # is told the share of the steps that is done
+    published: bool = False  # the papers' game, with none of our additions: see `as_published`
+
+    @classmethod
+    def as_published(cls, steps: int, rate: float) -> "Schedule":
+        return cls(steps, rate, moments=0.0, batch_size=128, published=True)
+
+    @property
+    def critic_rate(self) -> float:
+        return self.rate if self.published else CRITIC_RATE
+
+    def has_d2(self, step: int) -> bool:
+        """Xu trains against D1 alone at first, and adds D2 in a second phase."""
+        return not self.published or step >= FIRST_PHASE * self.steps
 
     def rate_factor(self, step: int) -> float:
         elapsed = (step + 0.5) / self.steps
         if self.progress:
             self.progress(elapsed)
-        return one_cycle(elapsed)
+        # A rate that fell all along would flatten any curve, converged or not.
+        return min(1.0, (1 - elapsed) / COOL_DOWN) if self.published else one_cycle(elapsed)

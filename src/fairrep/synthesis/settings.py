@@ -7,7 +7,7 @@ GAN: dict[str, Any] = {
     "limits": {"label_parity_gap": 0.05},
     "steps": 1000,
     "rate": 0.003,
-    "moments": 1.0,  # 0: the discriminators alone, as in the papers
+    "moments": 1.0,
 }
 SOURCE: dict[str, Any] = {"steps": 3000}
 REPROGRAMMING: dict[str, Any] = {
@@ -21,6 +21,17 @@ REPROGRAMMING: dict[str, Any] = {
     "limits": {
         "realism": {"worst_column_distance": 0.08},
         "fair": {"worst_column_distance": 0.12, "attacker_auc": 0.55},
+    },
+}
+# The papers' own losses, which only the pipeline runs. The rate and the range of γ are the paper's.
+PUBLISHED: dict[str, Any] = {
+    "gan": {"deltas": [1.0, 2.0, 4.0], "steps": 6000, "rate": 0.001},
+    "reprogramming": {
+        "gammas": [0.1, 0.5, 2.0, 5.0, 20.0, 100.0],
+        "deltas": [1.0, 5.0, 25.0, 125.0],
+        "steps": 2000,
+        "classifier_steps": [300, 1000, 2000],
+        "rate": 0.001,
     },
 }
 

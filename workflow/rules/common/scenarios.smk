@@ -10,8 +10,21 @@ wildcard_constraints:
     scenario=any_of(SCENARIOS),
 
 
-def fairgan_results(kind):
+def scenario_files(wildcards):
+    return {
+        "source_table": f"data/downloads/{FAIRGAN['source']['data']}",
+        "source": "results/fairgan/source.safetensors",
+        "table": f"data/downloads/{SCENARIOS[wildcards.scenario]['data']}",
+    }
+
+
+def direct_settings(wildcards):
+    settings = FAIRGAN["reprogramming"]
+    return {"rates": settings["rates"], "steps": settings["direct_steps"]}
+
+
+def fairgan_results(*kinds):
     runs = [
         run for run, sources in FAIRGAN_SOURCES.items() if all(map(is_available, sorted(sources)))
     ]
-    return [f"results/fairgan/{run}/{kind}.csv" for run in runs]
+    return [f"results/fairgan/{run}/{kind}.csv" for run in runs for kind in kinds]

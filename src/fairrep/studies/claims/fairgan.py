@@ -1,81 +1,140 @@
 """The claims of the paper on FairGAN's reprogramming."""
 
 from collections.abc import Callable
+from functools import partial
 
-import numpy as np
-
-from fairrep.studies.claims.evidence import Claim, Evidence, Test, hold_for_all, in_points
+from fairrep.studies.claims.evidence import Claim, Evidence, NotRunError, estimate_in
+from fairrep.studies.claims.findings import Finding, all_of, any_of, between, opposite
+from fairrep.studies.claims.intervals import mean_of
 from fairrep.studies.names import study_name
 
 SAME, DIFFERENT = ["sdst", "sddt"], ["ddst", "dddt"]
+LOSS, WORST, D2 = "lost_balanced_accuracy", "worst_column_distance", "d2_balanced_accuracy"
+SMALL_LOSS = 0.04  # which the paper calls limited
+# The paper puts no number on these two.
+REALISTIC = 0.10
+NEAR_HALF = 0.45, 0.55
+PUBLISHED, OURS = "The paper's losses, on stand-in data", "With our additions"
 
 
-def _loss(e: Evidence, scenario: str, level: str) -> float:
-    metric = "target_balanced_accuracy"
-    return e.value(scenario, "direct", metric) - e.value(scenario, level, metric)
+def _small_loss(e: Evidence, method: str) -> Finding:
+    return all_of(
+        between(study_name(one), e.estimate(one, method, LOSS), most=SMALL_LOSS)
+        for one in SAME + DIFFERENT
+    )
 
 
-def _classification(e: Evidence) -> Test:
-    gains = {study_name(one): -_loss(e, one, "classifier-only") for one in SAME + DIFFERENT}
-    holds = all(gain >= (-0.04 if name == "DDDT" else 0) - 0.01 for name, gain in gains.items())
-    return holds, in_points(gains.items())
+def _outperforms(e: Evidence, method: str) -> Finding:
+    return all_of(
+        between(study_name(one), e.estimate(one, method, LOSS) * -1, least=0)
+        for one in [*SAME, "ddst"]
+    )
 
 
-def _realism(e: Evidence) -> Test:
-    losses = {study_name(one): _loss(e, one, "realism") for one in SAME + DIFFERENT}
-    holds, found = hold_for_all(losses, lambda loss: loss <= 0.04)
-    worst = max(e.value(one, "realism", "worst_column_distance") for one in SAME + DIFFERENT)
-    return holds and worst <= 0.1, f"loss: {found}; worst column {worst:.3f}"
+def _realistic_at_small_loss(e: Evidence, method: str) -> Finding:
+    loss = _small_loss(e, method)
+    realism = all_of(
+        between(
+            study_name(one), e.estimate(one, method, WORST), most=REALISTIC, style=".3f", scale=1
+        )
+        for one in SAME + DIFFERENT
+    )
+    return Finding(
+        all_of([loss, realism]).holds, f"Loss: {loss.text}. Worst column: {realism.text}"
+    )
 
 
-def _moving_is_harder(e: Evidence) -> Test:
+def _moving_is_harder(e: Evidence, method: str) -> Finding:
     same, different = (
-        float(np.mean([_loss(e, one, "realism") for one in pair])) for pair in (SAME, DIFFERENT)
+        mean_of(e.estimate(one, method, LOSS) for one in pair) for pair in (SAME, DIFFERENT)
     )
-    return different > same, in_points([("same data", same), ("different data", different)])
+    return between("Extra loss across data sets", different - same, least=0)
 
 
-def _d2(scenarios: list[str], near: bool) -> Callable[[Evidence], Test]:
-    return lambda e: hold_for_all(
-        {study_name(one): e.value(one, "fair", "d2_balanced_accuracy") for one in scenarios},
-        lambda accuracy: (abs(accuracy - 0.5) <= 0.05) == near,
-        "",
-    )
+def _near_half(e: Evidence, scenario: str, method: str) -> Finding:
+    return between(study_name(scenario), e.estimate(scenario, method, D2), *NEAR_HALF, style=".1f")
+
+
+def _d2_gets_near(e: Evidence, method: str) -> Finding:
+    return all_of(_near_half(e, one, method) for one in DIFFERENT)
+
+
+def _d2_never_near(e: Evidence, method: str) -> Finding:
+    return all_of(_no_setting_near(e, one, method) for one in SAME)
+
+
+def _no_setting_near(e: Evidence, scenario: str, method: str) -> Finding:
+    """Only the chosen setting can refute this: among many, one may be near by luck."""
+    chosen, table = opposite(_near_half(e, scenario, method)), e.sweeps
+    runs = table[(table["dataset"] == scenario) & (table["method"] == method)]
+    if runs.empty:
+        raise NotRunError
+    settings = [
+        between("", estimate_in(point, D2), *NEAR_HALF)
+        for _, point in runs[runs["part"] == "test"].groupby(["protected", "gamma", "delta"])
+    ]
+    far = sum(one.holds is False for one in settings)
+    holds = None if chosen.holds and any_of(settings).holds is not False else chosen.holds
+    return Finding(holds, f"{chosen.text}, and {far} of {len(settings)} settings clearly outside")
+
+
+def _claim(
+    text: str, rule: str, test: Callable[..., Finding], method: str, ours: str = ""
+) -> Claim:
+    beside = (OURS, partial(test, method=ours)) if ours else None
+    return Claim(text, rule, partial(test, method=method), True, PUBLISHED, beside)
 
 
 CLAIMS = [
-    Claim(
-        "Reprogramming for classification matches a direct classifier, less 4 points in DDDT.",
-        "Balanced accuracy at most 1 point below that.",
-        _classification,
-        stand_in=True,
+    _claim(
+        "Reprogramming for classification alone loses at most a limited 4 points.",
+        "In every scenario, balanced accuracy is at most 4 points below a direct classifier's.",
+        _small_loss,
+        "classifier-paper",
+        "classifier-only",
     ),
-    Claim(
-        "Realism costs little accuracy.",
-        "At most 4 points, with no column further than 0.10 from the real one.",
-        _realism,
-        stand_in=True,
+    _claim(
+        "It even outperforms a direct classifier, except in DDDT.",
+        "The gain in balanced accuracy is above 0 in SDST, SDDT and DDST.",
+        _outperforms,
+        "classifier-paper",
+        "classifier-only",
     ),
-    Claim(
+    _claim(
+        "At a tuned γ, realistic rows cost little accuracy.",
+        "In every scenario the loss is at most 4 points, and no column is further than 0.10 from "
+        "the real one. The choice of γ enforces neither limit.",
+        _realistic_at_small_loss,
+        "realism-paper",
+    ),
+    _claim(
+        "γ = 0.5, which cross-validation found, balances accuracy and realism.",
+        "The same two limits, at γ = 0.5.",
+        _realistic_at_small_loss,
+        "realism-paper-0.5",
+    ),
+    _claim(
         "With realism, moving across data sets is harder.",
-        "The mean loss against a direct classifier is larger there.",
+        "At the tuned γ, the mean loss of DDST and DDDT is above that of SDST and SDDT.",
         _moving_is_harder,
-        stand_in=True,
+        "realism-paper",
+        "realism",
     ),
-    Claim(
-        "With fairness, D2 is near 50% in DDST and DDDT.",
-        "Its balanced validation accuracy is within 5 points.",
-        _d2(DIFFERENT, True),
-        stand_in=True,
+    _claim(
+        "With fairness, some setting brings D2 close to 50% in DDST and DDDT.",
+        "At the setting that validation rows chose, its balanced accuracy on test rows is "
+        "45% to 55% in both.",
+        _d2_gets_near,
+        "fair-paper",
+        "fair",
     ),
-    Claim(
-        "D2 never gets near 50% in SDST or SDDT.",
-        "Its balanced validation accuracy is over 5 points away.",
-        _d2(SAME, False),
-        stand_in=True,
+    _claim(
+        "No setting brings D2 close to 50% in SDST or SDDT.",
+        "On test rows, every setting of the sweep is outside 45% to 55%. It fails if the setting "
+        "that validation rows chose is inside.",
+        _d2_never_near,
+        "fair-paper",
+        "fair",
     ),
-    Claim(
-        "The reprogramming paper's tables.",
-        "Our copy lacks them, and it does not identify its data.",
-    ),
+    Claim("The reprogramming paper's tables.", "Our copy lacks them, and its section on the data."),
 ]

@@ -1,4 +1,4 @@
-"""Tables for the FairGAN paper. It does not identify its data, so these are our stand-ins."""
+"""Tables for the FairGAN paper. Our copy lacks its data section, so these are our stand-ins."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path

@@ -1,15 +1,16 @@
-"""One scenario of VAE reprogramming: each level tuned on one seed, then run on all."""
+"""One scenario of VAE reprogramming, and how its runs are scored, whoever's losses they have."""
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 
-from fairrep.leakage.verdict import status_of
+from fairrep.studies.fairgan.errors import balanced_accuracy_error, distance_error, hits
 from fairrep.synthesis.realism import histograms, measure_realism
 from fairrep.synthesis.reprogram import Generated, Target
 from fairrep.synthesis.runs import Schedule
@@ -23,108 +24,109 @@ from fairrep.synthesis.scores import (
     row_scores,
 )
 from fairrep.synthesis.source import Source, train_classifiers
-from fairrep.synthesis.tuning import Trained, best_run, sweep_reprogramming, train_level, verdict_on
+from fairrep.synthesis.tuning import Trained
 
-ACCURACY = "target_balanced_accuracy"
+ACCURACY, D2 = "target_balanced_accuracy", "d2_balanced_accuracy"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Scenario:
     source: Source
     parts: Mapping[str, pd.DataFrame]
     target: Target
     seeds: Sequence[int]
-    settings: Mapping[str, Any]  # the config's `fairgan.reprogramming`
-    scores: list[Scores] = field(default_factory=list)
-    shares: list[pd.DataFrame] = field(default_factory=list)
+    direct: Mapping[str, Any]  # the direct classifier's `rates` and `steps` to choose from
 
-    def run(self, other_protected: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """All scores, sweeps included, and the first seed's histograms."""
-        test, carried = self.parts["test"], self.target.codec().only(self.target.carriers)
-        floor = noise_floor(test, self.target.table, carried, test[self.target.protected])
-        self.scores.append(record("noise-floor", self.seeds[0], "test", True) | floor)
-        self.shares.append(histograms(test, carried).assign(method="real"))
-        self._direct()
-        for level in ("classifier-only", "realism", "fair"):
-            self._level(level)
-        for protected in other_protected:
-            replace(self, target=replace(self.target, protected=protected))._sweep("fair")
-        return pd.DataFrame(self.scores), pd.concat(self.shares)
-
-    def _direct(self) -> None:
-        target, codec = self.target, self.target.codec()
-        labels = target.classes(target.label)
-        x, y = codec.encode(target.table), labels.encode(target.table[target.label], None)
-        options = list(itertools.product(self.settings["rates"], self.settings["direct_steps"]))
-
-        def scores(rate: float, steps: int, seeds: Sequence[int], part: str) -> list[Scores]:
-            rows, network = self.parts[part], train_classifiers(x, y, seeds, Schedule(steps, rate))
-            outputs = network(torch.from_numpy(codec.encode(rows)).expand(len(seeds), -1, -1))
-            return [
-                prediction_scores(rows[target.label], labels.decode(output), rows[target.protected])
-                for output in outputs.detach().numpy()
-            ]
-
-        validation = [scores(*option, self.seeds[:1], "validation")[0] for option in options]
-        rate, steps = options[int(np.argmax([found[ACCURACY] for found in validation]))]
-        test, others = self.parts["test"], codec.only(set(codec.names) - {target.protected})
-        for seed, found in zip(self.seeds, scores(rate, steps, self.seeds, "test"), strict=True):
-            leak = leak_scores(attack(others.encode(test), test[target.protected], seed))
-            self.scores.append(
-                record("direct", seed, "test", True, rate=rate, steps=steps) | found | leak
+    def references(self) -> tuple[list[Scores], pd.DataFrame]:
+        """The scores of the noise floor and the direct classifier, and the real histograms."""
+        target, test, codec = self.target, self.parts["test"], self.target.codec()
+        carried, groups = codec.only(target.carriers), test[target.protected]
+        floor = noise_floor(test, target.table, carried, groups)
+        scores = [record("noise-floor", self.seeds[0], "test", True) | floor]
+        others = codec.only(set(codec.names) - {target.protected}).encode(test)
+        rate, steps = self._direct_setting
+        for seed, predicted in self._direct_predictions.items():
+            scores.append(
+                record("direct", seed, "test", True, rate=rate, steps=steps)
+                | prediction_scores(test[target.label], predicted, groups)
+                | leak_scores(attack(others, groups, seed))
             )
+        return scores, histograms(test, carried).assign(method="real")
 
-    def _level(self, level: str) -> None:
-        swept, validation = self._sweep(level)
-        accuracies = [scores[ACCURACY] for scores in validation]
-        best = swept[best_run(accuracies, validation.__getitem__, self._limits(level))]
-        runs, test = [replace(best.run, seed=seed) for seed in self.seeds], self.parts["test"]
-        for one in train_level(self.source, self.target, level, self.settings, best.rate, runs):
-            model, seed = one.model, one.run.seed
-            generated = model.generate(test, one.member, seed)
-            scores = self._measure(level, one, generated, "test", selected=True)
-            scores |= measure_realism(test, generated.carried, model.carried, seed)
-            if level == "fair":  # the paper reads D2's accuracy on validation rows
-                rows = self.parts["validation"]
-                scores |= self._d2_score(model.generate(rows, one.member, seed), rows)
-            self.scores.append(scores)
-            if not one.member:
-                self.shares.append(
-                    histograms(generated.carried, model.carried).assign(method=level)
-                )
+    def score(self, method: str, one: Trained, part: str, *, attacked: bool = False) -> Scores:
+        """One run of a sweep."""
+        return self._score(method, one, self._generate(one, part), part, attacked=attacked)
 
-    def _sweep(self, level: str) -> tuple[list[Trained], list[Scores]]:
-        """Record every run on validation and test rows; return the validation scores alone."""
-        swept = sweep_reprogramming(self.source, self.target, level, self.settings, self.seeds[0])
-        validation = []
-        for one, part in itertools.product(swept, ["validation", "test"]):
-            generated = one.model.generate(self.parts[part], one.member, one.run.seed)
-            scores = self._measure(level, one, generated, part, selected=False)
-            self.scores.append(scores | self._d2_score(generated, self.parts[part]))
-            if part == "validation":
-                validation.append(scores)
-        return swept, validation
+    def report(
+        self, method: str, trained: Sequence[Trained], *, attacked: bool = True
+    ) -> tuple[list[Scores], pd.DataFrame]:
+        """A chosen setting's runs on test rows, and the first one's histograms."""
+        test, carried = self.parts["test"], trained[0].model.carried
+        labels, outputs = test[self.target.label], [self._generate(one, "test") for one in trained]
+        direct = [self._direct_predictions[one.run.seed] for one in trained]
+        # Row by row, since both classifiers find the same rows hard.
+        lost = hits(labels, direct) - hits(labels, [output.predicted for output in outputs])
+        shared = {
+            "selected": True,
+            "lost_balanced_accuracy_se": balanced_accuracy_error(lost, labels),
+            "worst_column_distance_se": distance_error(len(test)),
+            **self._d2_error(outputs, test),
+        }
+        scores = []
+        for one, generated, predicted in zip(trained, outputs, direct, strict=True):
+            found = self._score(method, one, generated, "test", attacked=attacked)
+            found |= measure_realism(test, generated.carried, carried, one.run.seed)
+            loss = _balanced_accuracy(labels, predicted) - found[ACCURACY]
+            scores.append(found | {"lost_balanced_accuracy": loss} | shared)
+        return scores, histograms(outputs[0].carried, carried).assign(method=method)
 
-    def _limits(self, level: str) -> Mapping[str, float]:
-        return self.settings["limits"].get(level, {})
+    def _generate(self, one: Trained, part: str) -> Generated:
+        return one.model.generate(self.parts[part], one.member, one.run.seed)
 
-    def _measure(
-        self, level: str, one: Trained, generated: Generated, part: str, *, selected: bool
+    def _score(
+        self, method: str, one: Trained, generated: Generated, part: str, *, attacked: bool
     ) -> Scores:
         rows, run, protected = self.parts[part], one.run, self.target.protected
         setting = {"gamma": run.gamma, "rate": one.rate, "delta": run.delta}
-        scores = record(level, run.seed, part, selected, protected=protected, **setting)
+        scores = record(method, run.seed, part, False, protected=protected, **setting)
         scores |= row_scores(one.model, generated, rows)
-        if selected or level == "fair":
+        if attacked:
             scores |= leak_scores(attack(one.model.released(generated), rows[protected], run.seed))
-        return scores | {"status": status_of(verdict_on(scores, self._limits(level)))}
+        if generated.guessed_groups is not None:
+            scores[D2] = _balanced_accuracy(rows[protected], generated.guessed_groups)
+        return scores | self._d2_error([generated], rows)
 
-    def _d2_score(self, generated: Generated, rows: pd.DataFrame) -> Scores:
-        if generated.guessed_groups is None:
-            return {}
+    def _d2_error(self, outputs: Sequence[Generated], rows: pd.DataFrame) -> Scores:
+        guesses = [one.guessed_groups for one in outputs if one.guessed_groups is not None]
         groups = rows[self.target.protected]
-        return {
-            "d2_balanced_accuracy": prediction_scores(groups, generated.guessed_groups, groups)[
-                ACCURACY
-            ]
-        }
+        return (
+            {f"{D2}_se": balanced_accuracy_error(hits(groups, guesses), groups)} if guesses else {}
+        )
+
+    @cached_property
+    def _direct_setting(self) -> tuple[float, int]:
+        def accuracy(setting: tuple[float, int]) -> float:
+            (predicted,) = self._classify(*setting, self.seeds[:1], "validation")
+            return _balanced_accuracy(self.parts["validation"][self.target.label], predicted)
+
+        return max(itertools.product(self.direct["rates"], self.direct["steps"]), key=accuracy)
+
+    @cached_property
+    def _direct_predictions(self) -> dict[int, pd.Series]:
+        predictions = self._classify(*self._direct_setting, self.seeds, "test")
+        return dict(zip(self.seeds, predictions, strict=True))
+
+    def _classify(
+        self, rate: float, steps: int, seeds: Sequence[int], part: str
+    ) -> list[pd.Series]:
+        target, codec = self.target, self.target.codec()
+        labels = target.classes(target.label)
+        x, y = codec.encode(target.table), labels.encode(target.table[target.label], None)
+        network = train_classifiers(x, y, seeds, Schedule(steps, rate))
+        rows = torch.from_numpy(codec.encode(self.parts[part]))
+        outputs: np.ndarray = network(rows.expand(len(seeds), -1, -1)).detach().numpy()
+        return [labels.decode(output) for output in outputs]
+
+
+def _balanced_accuracy(actual: pd.Series, predicted: pd.Series) -> float:
+    return prediction_scores(actual, predicted, actual)[ACCURACY]
