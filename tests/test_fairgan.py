@@ -1,4 +1,5 @@
 import copy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import ks_2samp
 
+from fairrep.core.networks import generators
+from fairrep.studies.fairgan.errors import balanced_accuracy_error
+from fairrep.studies.fairgan.published_levels import PublishedLevels, fairest
+from fairrep.studies.fairgan.scenario import Scenario
 from fairrep.synthesis.codec import Codec
+from fairrep.synthesis.critics import FairnessCritic, RealismCritic
 from fairrep.synthesis.gan import reprogram_fairgan, train_fairgan
 from fairrep.synthesis.realism import column_distances, measure_realism
 from fairrep.synthesis.reprogram import Target, reprogram
@@ -177,6 +183,84 @@ def test_a_seed_repeats_a_run_also_from_a_saved_source(source, tmp_path):
 def test_impossible_carriers_are_named(source, carriers, message):
     with pytest.raises(ValueError, match=message):
         reprogram(source, Target(people(1), "hired", "group", carriers), [Run()], SHORT)
+
+
+def test_the_published_generator_pays_the_discriminators_losses_and_nothing_else():
+    schedule, (random,) = Schedule.as_published(10, 0.01), generators([0])
+    real, generated = torch.rand(2, 1, 60, 3, generator=random)
+    d1 = RealismCritic(real[0], 3, [random], schedule)
+    paid = d1(generated, real)
+    torch.testing.assert_close(paid[0], -d1.network(generated).sigmoid().log().mean())
+    groups = (torch.arange(60) < 20).long()
+    d2 = FairnessCritic(3, torch.tensor([2 / 3, 1 / 3]), [random], schedule)
+    paid = d2(generated, torch.eye(2)[groups][None])
+    logs = d2.network(generated)[0].log_softmax(1)
+    torch.testing.assert_close(paid[0], (logs[:20, 1].mean() + logs[20:, 0].mean()) / 2)
+
+
+def test_as_published_d2_joins_in_a_second_phase_and_the_decoder_is_pretrained():
+    runs, weights = [Run(0), Run(0, delta=5)], []
+
+    def watch(step, model):
+        weights.append(model.generator.network.weights[-1].detach().clone())
+
+    train_fairgan(people(0), "hired", "group", runs, Schedule.as_published(20, 0.01), watch)
+    assert [torch.equal(*members) for members in weights] == [True] * 5 + [False] * 15
+    frozen = Schedule.as_published(20, 0)  # the game itself then changes nothing
+    pretrained, fresh = (
+        train_fairgan(people(0), "hired", "group", runs, schedule).generator.network.weights
+        for schedule in (frozen, replace(frozen, published=False))
+    )
+    assert list(map(torch.equal, pretrained, fresh)) == [True, True, False]
+
+
+def test_as_published_nothing_is_trained_behind_the_frozen_classifier(source):
+    table, schedule = people(1).drop(columns="senior"), Schedule.as_published(5, 0.01)
+    model = reprogram(source, Target(table, "hired", "group", SUBSET), [Run()], schedule)
+    rows = torch.from_numpy(source.codec.encode(people(2)))[None]
+    torch.testing.assert_close(model.classify(rows), source.classifier(rows))
+    with pytest.raises(ValueError, match="'town' has more classes"):
+        reprogram(source, Target(table, "town", "group", SUBSET), [Run()], schedule)
+
+
+def test_test_rows_choose_no_published_setting(source, monkeypatch):
+    monkeypatch.setattr("fairrep.studies.fairgan.curves.CHECKS", 1)
+    settings = {"gammas": [0.1, 50], "deltas": [1, 50], "steps": 8, "classifier_steps": [1, 20]}
+    train, validation, test = (people(seed, 200).drop(columns="senior") for seed in (1, 2, 3))
+    target = Target(train, "hired", "group", SUBSET)
+
+    def reported(rows):
+        parts = {"train": train, "validation": validation, "test": rows}
+        scenario = Scenario(source, parts, target, [0], {"rates": [0.01], "steps": [1, 50]})
+        scores, _, _ = PublishedLevels(scenario, settings | {"rate": 0.01}).run()
+        return scores[scores["selected"]].set_index("method")
+
+    first, second = reported(test), reported(test.assign(hired=~test["hired"]))
+    chosen, accuracy = ["gamma", "delta", "steps"], first["target_balanced_accuracy"]
+    assert first[chosen].equals(second[chosen])
+    assert accuracy["direct"] > 0.8 > 0.2 > second["target_balanced_accuracy"]["direct"]
+    assert first["gamma"]["fair-paper-0.5"] == 0.5
+    lost = first["lost_balanced_accuracy"]["realism-paper"]
+    assert lost == pytest.approx(accuracy["direct"] - accuracy["realism-paper"])
+
+
+def test_the_fairest_run_is_the_most_useful_near_a_half_or_else_the_nearest():
+    def runs(*d2):
+        return [
+            {"target_balanced_accuracy": 0.7 - 0.05 * number, "worst_column_distance": 0.05}
+            | {"d2_balanced_accuracy": one}
+            for number, one in enumerate(d2)
+        ]
+
+    assert fairest(runs(0.6, 0.51, 0.5)) == 1
+    assert fairest(runs(0.6, 0.3, 0.55)) == 2
+
+
+def test_the_error_of_a_balanced_accuracy_is_its_spread_over_test_sets():
+    classes = pd.Series([0] * 900 + [1] * 100)
+    hits = np.random.default_rng(0).random((2000, 1000)) < np.where(classes, 0.6, 0.8)
+    spread = np.std(hits[:, :900].mean(1) + hits[:, 900:].mean(1)) / 2
+    assert balanced_accuracy_error(hits[0], classes) == pytest.approx(spread, rel=0.1)
 
 
 def test_the_best_run_within_the_limits_or_else_the_nearest():

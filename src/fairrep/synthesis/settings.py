@@ -25,7 +25,7 @@ REPROGRAMMING: dict[str, Any] = {
 }
 # The papers' own losses, which only the pipeline runs. The rate and the range of γ are the paper's.
 PUBLISHED: dict[str, Any] = {
-    "gan": {"deltas": [1.0, 2.0, 4.0], "steps": 6000, "rate": 0.001},
+    "gan": {"deltas": [1.0, 2.0, 4.0, 8.0], "steps": 6000, "rate": 0.001},
     "reprogramming": {
         "gammas": [0.1, 0.5, 2.0, 5.0, 20.0, 100.0],
         "deltas": [1.0, 5.0, 25.0, 125.0],

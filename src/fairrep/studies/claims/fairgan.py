@@ -14,6 +14,7 @@ SMALL_LOSS = 0.04  # which the paper calls limited
 # The paper puts no number on these two.
 REALISTIC = 0.10
 NEAR_HALF = 0.45, 0.55
+CHOSEN = {"fair-paper": {"fair-paper": "", "fair-paper-0.5": " at γ = 0.5"}, "fair": {"fair": ""}}
 PUBLISHED, OURS = "The paper's losses, on stand-in data", "With our additions"
 
 
@@ -52,7 +53,11 @@ def _moving_is_harder(e: Evidence, method: str) -> Finding:
 
 
 def _near_half(e: Evidence, scenario: str, method: str) -> Finding:
-    return between(study_name(scenario), e.estimate(scenario, method, D2), *NEAR_HALF, style=".1f")
+    """At any of the settings that validation rows chose."""
+    return any_of(
+        between(study_name(scenario) + note, e.estimate(scenario, row, D2), *NEAR_HALF, style=".1f")
+        for row, note in CHOSEN[method].items()
+    )
 
 
 def _d2_gets_near(e: Evidence, method: str) -> Finding:
@@ -64,7 +69,7 @@ def _d2_never_near(e: Evidence, method: str) -> Finding:
 
 
 def _no_setting_near(e: Evidence, scenario: str, method: str) -> Finding:
-    """Only the chosen setting can refute this: among many, one may be near by luck."""
+    """Only a chosen setting can refute this: among many, one may be near by luck."""
     chosen, table = opposite(_near_half(e, scenario, method)), e.sweeps
     runs = table[(table["dataset"] == scenario) & (table["method"] == method)]
     if runs.empty:
@@ -122,15 +127,15 @@ CLAIMS = [
     ),
     _claim(
         "With fairness, some setting brings D2 close to 50% in DDST and DDDT.",
-        "At the setting that validation rows chose, its balanced accuracy on test rows is "
-        "45% to 55% in both.",
+        "In both, its balanced accuracy on test rows is 45% to 55% at a setting that validation "
+        "rows chose.",
         _d2_gets_near,
         "fair-paper",
         "fair",
     ),
     _claim(
         "No setting brings D2 close to 50% in SDST or SDDT.",
-        "On test rows, every setting of the sweep is outside 45% to 55%. It fails if the setting "
+        "On test rows, every setting of the sweep is outside 45% to 55%. It fails if a setting "
         "that validation rows chose is inside.",
         _d2_never_near,
         "fair-paper",
