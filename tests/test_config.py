@@ -70,6 +70,7 @@ def test_only_picks_studies_and_methods():
     assert methods_by_study(changed("only", "ssgd")["studies"]) == {
         "gaussians": ["ssgd"],
         "cifar100": ["ssgd"],
+        "gaussians-authors": ["ssgd"],
     }
     config = changed("only", "fairgan")
     assert config["fairgan"] and not config["studies"]

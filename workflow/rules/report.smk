@@ -107,10 +107,29 @@ rule judge_claims:
         "../scripts/judge_claims.py"
 
 
+rule draw_agreement:
+    input:
+        rules.judge_claims.output.numbers,
+    output:
+        figure_files("agreement"),
+    log:
+        "logs/figures/agreement.log",
+    benchmark:
+        "logs/costs/draw_agreement.tsv"
+    conda:
+        ENVIRONMENT
+    params:
+        style=CONFIG["figures"],
+        code=code_of("draw_agreement"),
+    script:
+        "../scripts/draw_agreement.py"
+
+
 rule write_report:
     input:
         claims=rules.judge_claims.output.claims,
         numbers=rules.judge_claims.output.numbers,
+        agreement="results/figures/agreement.png",
         outputs=output_files(*REPORTED),
         points=all_results,
         backbone=backbone_accuracy,
@@ -133,6 +152,8 @@ rule write_report:
 rule report:
     input:
         target_files(*REPORTED),
+        rules.judge_claims.output,
+        rules.draw_agreement.output,
         "results/report.html",
 
 

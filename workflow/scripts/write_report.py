@@ -1,16 +1,16 @@
 from pathlib import Path
 
-import pandas as pd
-
 from fairrep.report.replication import write_report
+from fairrep.report.verdict_tables import read_verdicts
 from fairrep.studies.jobs import start_job
 from fairrep.studies.results import read_points
 
 start_job(snakemake)
 write_report(
     snakemake.output[0],
-    claims=pd.read_csv(snakemake.input.claims, dtype=str, keep_default_na=False),
-    numbers=pd.read_csv(snakemake.input.numbers, dtype=str, keep_default_na=False),
+    claims=read_verdicts(snakemake.input.claims),
+    numbers=read_verdicts(snakemake.input.numbers),
+    agreement=snakemake.input.agreement,
     points=read_points(snakemake.input.points),
     outputs=snakemake.input.outputs,
     backbone=snakemake.input.backbone,

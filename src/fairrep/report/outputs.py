@@ -26,6 +26,7 @@ class Output:
     figure: str | None = None  # the module in `report.figures` that draws it
     shows: Callable[[Mapping[str, Any]], bool] = lambda method: True  # by its config entry
     made_from: Literal["points", "projections", "fairgan"] = "points"
+    caption: str = ""  # of the figure, in the report
     judged: bool = False  # the verdicts on claims and published numbers read its table
 
 
@@ -80,13 +81,17 @@ FAIRGAN_SWEEPS = Table(
     folded=True,
 )
 
+TRADE_OFF = "Upper left is best. Numbers beside SARL's points are λ; bars are the sd over seeds."
+BOTH_PANELS = "Left: the paper's adversary. Right: the strongest of our fresh attackers."
+
 # In the report's order.
 OUTPUTS = {
     "table1": Output(
         "Table 1: Adult and German",
         ["adult-authors", "german-authors", "adult", "german"],
         Table(
-            "{data} Δ is the adversary's distance from the majority rate. " + LEGEND,
+            "{data} Δ is the adversary's distance from the majority rate. The studies as published "
+            "are audited on their first seed only. " + LEGEND,
             ACCURACIES | {"adversary_delta": "Δ"} | AUDIT,
         ),
         judged=True,
@@ -96,7 +101,8 @@ OUTPUTS = {
         [*(f"{study}-authors" for study in YALEB), *YALEB],
         Table(
             "{data} [EX] swaps the training and test images. Where lighting is hidden, a constant "
-            "guess can get two thirds of the images right, so read the balanced column. " + LEGEND,
+            "guess can get two thirds of the images right, so read the balanced column. The images "
+            "are audited once, under our preprocessing. " + LEGEND,
             ACCURACIES
             | {"adversary_balanced_accuracy": "Adversary balanced"}
             | AUDIT
@@ -109,22 +115,49 @@ OUTPUTS = {
         ["gaussians"],
         figure="projections",
         made_from="projections",
+        caption="Our own draw of the mixture, and its one-dimensional embedding. Each band is one "
+        "of the four groups. Colour is hidden where both colours cover the same values of z.",
+    ),
+    "figure5a-authors": Output(
+        "Figure 5a: the trade-off on the Gaussians, as published",
+        ["gaussians-authors"],
+        figure="trade_off",
+        caption=f"The authors' points and values of λ, with no ridge. {TRADE_OFF}",
     ),
     "figure5a": Output(
-        "Figure 5a: the trade-off on the Gaussians", ["gaussians"], figure="trade_off"
+        "Figure 5a on our own draws, with the audit",
+        ["gaussians"],
+        figure="trade_off",
+        caption=f"A new draw for each seed. {TRADE_OFF} {BOTH_PANELS}",
+    ),
+    "figure5b-authors": Output(
+        "Figure 5b: the trade-off on the authors' CIFAR-100 features",
+        ["cifar100-authors"],
+        figure="trade_off",
+        caption=TRADE_OFF,
     ),
     "figure5b": Output(
         "Figure 5b: the trade-off on CIFAR-100",
         ["cifar100"],
         figure="trade_off",
+        caption=f"Features of our own ResNet-110, a stand-in. {TRADE_OFF} {BOTH_PANELS}",
     ),
     "bounds": Output(
         "The path and its bounds",
-        ["gaussians", "adult", "german"],
+        ["gaussians-authors", "gaussians", "adult", "german"],
         figure="bounds",
         shows=lambda method: method["encoder"] == "sarl",
+        caption="Each box is Lemma 4 for the linear encoder, computed from the training rows "
+        "without the solver. With no ridge (as published) the path must run from corner to corner. "
+        "The lemma does not cover the other studies' ridge, and the box does not bind a kernel.",
     ),
-    "fronts": Output("All methods against the strongest attacker", "audited", figure="fronts"),
+    "fronts": Output(
+        "All methods against the strongest attacker",
+        "audited",
+        figure="fronts",
+        caption="Our addition: what each method keeps of the target, against what fresh attackers "
+        "find of the sensitive attribute. In the grey band, their score cannot be told from noise.",
+    ),
     "fairgan": Output(
         "FairGAN and its reprogramming",
         table=FAIRGAN,
@@ -181,7 +214,7 @@ OUTPUTS = {
         "fronts",
     ),
 }
-OTHER_TARGETS = ["all", "offline", "download", "report", "reference"]
+OTHER_TARGETS = ["all", "offline", "download", "report", "reference", "agreement"]
 
 
 def output_named(name: str) -> Output:

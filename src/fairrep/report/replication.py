@@ -13,10 +13,24 @@ from fairrep.report import provenance
 from fairrep.report.outputs import output_named
 from fairrep.report.rendering import render
 from fairrep.report.tables import read_shown
+from fairrep.report.verdict_tables import shown_claims, shown_numbers
+from fairrep.studies.claims.numbers import CONSTANT, COUNTED, REPEAT
 from fairrep.studies.claims.sarl import SARLS
-from fairrep.studies.claims.verdicts import tallies
+from fairrep.studies.claims.verdicts import (
+    NOT_TESTABLE,
+    tally_claims,
+    tally_numbers,
+    tally_uncounted,
+)
 from fairrep.studies.names import method_name, study_name
-from fairrep.studies.results import sound
+from fairrep.studies.results import NOT_RUN, sound
+
+NUMBERS = {
+    COUNTED: "Counted",
+    CONSTANT: "Not counted: a constant encoder matches them",
+    REPEAT: "Not counted: Δ repeats the adversary's cell",
+    "": "Not run",
+}
 
 
 def write_report(
@@ -24,6 +38,7 @@ def write_report(
     *,
     claims: pd.DataFrame,
     numbers: pd.DataFrame,
+    agreement: PathLike,
     points: pd.DataFrame,
     outputs: Sequence[PathLike],
     backbone: PathLike | None,
@@ -34,9 +49,15 @@ def write_report(
     """`outputs` are the files of all tables and figures; `missing`, notes on failed downloads."""
     page = render(
         "replication.html",
-        tallies=tallies(claims, numbers),
-        claims=claims,
-        numbers=numbers,
+        tallies=[tally_numbers(numbers), tally_uncounted(numbers), tally_claims(claims)],
+        statements=_statements(claims),
+        agreement=agreement,
+        claims={paper: shown_claims(rows) for paper, rows in claims.groupby("Paper", sort=False)},
+        numbers={
+            title: shown_numbers(rows)
+            for reason, title in NUMBERS.items()
+            if len(rows := numbers[numbers["Counted"] == reason])
+        },
         missing=[note.read_text() for note in missing],
         sections=_sections([Path(file) for file in outputs]),
         backbone=pd.read_csv(backbone).to_numpy().tolist() if backbone else [],
@@ -50,6 +71,15 @@ def write_report(
         config=yaml.safe_dump(dict(config), default_flow_style=None),
     )
     write_text(path, page)
+
+
+def _statements(claims: pd.DataFrame) -> dict[str, dict[str, str]]:
+    """For each paper and verdict, the claims that got it."""
+    tested = claims[~claims["Verdict"].isin([NOT_RUN, NOT_TESTABLE])]
+    return {
+        paper: rows.groupby("Verdict")["Claim"].agg(" ".join).sort_index(ascending=False).to_dict()
+        for paper, rows in tested.groupby("Paper", sort=False)
+    }
 
 
 def _sections(files: Sequence[Path]) -> list[dict[str, Any]]:
@@ -71,6 +101,7 @@ def _above_noise(runs: pd.DataFrame) -> bool:
 def _audit_findings(points: pd.DataFrame) -> pd.DataFrame:
     chosen = sound(points)[lambda runs: runs["selected"].astype(bool)]
     chosen = chosen[chosen["method"].isin([*SARLS, "leace", "guarded"])]
+    chosen = chosen[chosen.reindex(columns=["attacker_auc"])["attacker_auc"].notna()]
     rows = [
         {
             "Data": study_name(study),

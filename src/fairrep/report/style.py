@@ -14,7 +14,8 @@ from fairrep.studies.names import METHODS, Names
 PALETTE = sns.color_palette("colorblind")
 # Shape carries the method too, for readers who cannot tell the colours apart.
 COLOURS = ["black", PALETTE[7], "#6b5d00", *(PALETTE[index] for index in (5, 6, 4, 9, 1, 0, 3, 2))]
-MARKERS = ["*", "P", "v", "<", ">", "h", "^", "p", "o", "s", "D"]
+COLOURS += ["#223366", "#ddcc00"]
+MARKERS = ["*", "P", "v", "<", ">", "h", "^", "p", "o", "s", "D", "d", "H"]
 # For added methods. Each colour is the furthest from all before it, those above included.
 ADDED_COLOURS = [
     *("#5500bb", "#22cc00", "#ff0066", "#ff00cc", "#882233", "#2277ff", "#662277", "#99aa11"),

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -89,16 +90,17 @@ def _key(value: str | float) -> str:
     return "" if pd.isna(value) else value if isinstance(value, str) else f"{value:g}"
 
 
+def show_value(value: float, metric: str) -> str:
+    if metric.endswith(("accuracy", "delta", "rate")):
+        return f"{100 * value:z.1f}"
+    return f"{value:.{6 if metric == 'objective_gap' else 3}f}"
+
+
 def _cell(records: pd.DataFrame, metric: str) -> str:
     if metric not in records.index:
         return "–"
     mean, sd, published = records.loc[metric, ["mean", "sd", "published"]]
-    digits = 6 if metric == "objective_gap" else 3
-    percent = metric.endswith(("accuracy", "delta", "rate"))
-
-    def show(value: float) -> str:
-        return f"{100 * value:.1f}" if percent else f"{value:.{digits}f}"
-
+    show = partial(show_value, metric=metric)
     text = "–" if pd.isna(mean) else show(mean)
     if pd.notna(sd) and not metric.startswith("null_"):
         text += f" ± {show(sd)}"

@@ -1,4 +1,4 @@
-"""What a reader must know about a selected point: that it has no penalty, or is at a grid's edge."""
+"""Warnings about a selected point: that it has no penalty, or lies at a grid's edge."""
 
 import json
 

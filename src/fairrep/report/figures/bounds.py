@@ -11,11 +11,11 @@ from fairrep.report.style import GUIDE, Style, mark_not_run, new_figure
 from fairrep.studies.names import study_name
 from fairrep.studies.results import Plan, sweep_summary
 
-BOUNDS = ["gamma_min", "gamma_max", "alpha_min", "alpha_max"]
+BOUNDS = ["lemma_gamma_min", "lemma_gamma_max", "lemma_alpha_min", "lemma_alpha_max"]
 
 
 def draw(points: pd.DataFrame, plan: Plan, style: Style) -> Drawing:
-    """J_y against J_s along each path, inside the box that its bounds span."""
+    """J_y against J_s along each path, and the box that Lemma 4 gives the linear encoder."""
     columns = style.columns(len(plan), least_width=3)
     figure, panels = new_figure(math.ceil(len(plan) / columns), columns, style=style)
     first = points[points["seed"] == points.groupby("dataset")["seed"].transform("first")]
@@ -29,11 +29,13 @@ def draw(points: pd.DataFrame, plan: Plan, style: Style) -> Drawing:
         for method, summary in drawn[drawn["dataset"] == study].groupby("method", sort=False):
             draw_means(axes, summary, "j_s", "j_y", style.label(method), style.look(method))
             low, high, left, right = summary.groupby("metric")["mean"].first()[BOUNDS]
+            if pd.isna(low):
+                continue
             axes.plot(
                 [left, right, right, left, left],
                 [low, low, high, high, low],
                 linestyle="--",
-                label=f"Bounds, {style.label(method)}",
+                label=f"Lemma 4, {style.label(method)}",
                 **GUIDE | {"color": style.look(method)["color"]},
             )
         if not axes.lines:

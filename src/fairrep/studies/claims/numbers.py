@@ -29,6 +29,7 @@ def judge_numbers(
         row = {"dataset": study + AUTHORS, "method": method, "metric": metric}
         row |= {"Data": study_name(study), "Method": method_name(method), "Published": value}
         row |= {"Measure": metric.replace("_", " "), "Tolerance": TOLERANCES.get(study, TOLERANCE)}
+        row |= {"Cause": "", "Counted": ""}
         row |= _judged(evidence, row) | {"Other arm": _mean(evidence, study, method, metric)}
         if row["Verdict"] == PENALTY_OFF:
             row["Cause"] = "Validation rows chose no penalty, so this is not that method."
@@ -37,7 +38,7 @@ def judge_numbers(
             row["Cause"] = known.get((study, method, cell), UNKNOWN)
         rows.append(row)
     columns = ["Verdict", "Counted", "Data", "Method", "Measure", *VALUES, "Cause", *KEYS]
-    table = pd.DataFrame(rows, columns=columns).fillna({"Cause": "", "Counted": ""})
+    table = pd.DataFrame(rows, columns=columns)
     return table.assign(**(100 * table[VALUES].astype(float)).round(4))
 
 
