@@ -161,14 +161,14 @@ studies:
     audit_seeds: 1
     methods:
       raw: {}
-      lfr: { penalty: [0.1, 0.3, 1, 2] }
-      vae: { penalty: [4, 8, 16, 32] }
-      vfae: { penalty: [1000, 3000, 10000] }
+      lfr: { penalty: [1, 2, 4, 8] }
+      vae: { penalty: [8, 16, 32] }
+      vfae: { penalty: [3000, 10000, 30000] }
       ml-arl: { penalty: [0.5, 0.7, 0.85] }
-      maxent-arl: { penalty: [0.7, 0.85, 0.92] }
+      maxent-arl: { penalty: [0.85, 0.92, 0.96] }
       linear-sarl: &their-linear { lam: 0.1, ridge: 0, n_components: 1 }
       # 1.25 is the width in their argument files, which may not be the one behind the tables.
-      kernel-sarl: { lam: 0.1, n_components: 1, n_landmarks: 1024, gamma: [0.002, 0.05, 1.25] }
+      kernel-sarl: { lam: 0.1, n_components: 1, n_landmarks: 1024, gamma: [0.0001, 0.002, 0.05, 1.25] }
 
   german-authors:
     data: german-authors
@@ -195,7 +195,7 @@ studies:
       <<: &their-sarls
         # Degree 1 is the linear kernel on the pixels as they are; `linear` would standardise them.
         linear-sarl: { lam: 0.1, ridge: 0, n_components: 37, kernel: poly, degree: 1, gamma: 1, coef0: 0 }
-        kernel-sarl: { lam: 0.1, ridge: 0, n_components: 37, gamma: [0.0004, 0.002, 0.01, 0.05, 1.25] }
+        kernel-sarl: { lam: 0.1, ridge: 0, n_components: 37, gamma: [0.0001, 0.0004, 0.002, 0.01, 0.05, 1.25] }
   yaleb-ex-authors: { <<: *their-yaleb, data: yaleb-ex-authors, methods: *their-sarls }
   yaleb-flipped-authors: { <<: *their-yaleb, data: yaleb-flipped-authors, methods: *their-sarls }
   yaleb-flipped-ex-authors: { <<: *their-yaleb, data: yaleb-flipped-ex-authors, methods: *their-sarls }

@@ -35,6 +35,13 @@ def write_german(folder, rows=300):
     (folder / "german.data").write_text("\n".join(lines) + "\n")
 
 
+def write_authors_german(folder):
+    random = np.random.default_rng(0)
+    x = random.integers(60, size=(24, 1000))
+    data = np.vstack([x, x[1] + random.normal(0, 9, 1000) < 38, x[9] > 25])
+    savemat(folder / "sarl-german.mat", {"Data": data.astype(np.uint8)})
+
+
 def write_yaleb(folder, people=6):
     random = np.random.default_rng(0)
     faces, lights = random.uniform(0, 100, (people, 504)), random.uniform(0, 100, (5, 504))

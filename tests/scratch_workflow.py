@@ -7,7 +7,14 @@ import sys
 from pathlib import Path
 
 import yaml
-from fake_files import write_adult, write_candidates, write_cifar, write_compas, write_german
+from fake_files import (
+    write_adult,
+    write_authors_german,
+    write_candidates,
+    write_cifar,
+    write_compas,
+    write_german,
+)
 
 ROOT = Path(__file__).parents[1]
 FILES = {
@@ -16,13 +23,14 @@ FILES = {
     "cifar100": ["cifar-100-binary.tar.gz"],
     "compas": ["compas-scores-two-years.csv"],
     "german": ["german.data"],
+    "german-authors": ["sarl-german.mat"],
 }
 
 
 def set_up(folder, url, studies, **changes):
     """A working folder whose files lie in `shelf`, which is not a mirror."""
     (folder / "shelf").mkdir()
-    for write in (write_adult, write_candidates, write_compas, write_german):
+    for write in (write_adult, write_authors_german, write_candidates, write_compas, write_german):
         write(folder / "shelf")
     write_cifar(folder / "shelf/cifar-100-binary.tar.gz")
     sources = {

@@ -136,6 +136,14 @@ def test_a_lead_is_measured_only_where_both_fronts_are():
     assert lead(first, front((0.85, 0.9), (0.75, 0.8))) is None
 
 
+@pytest.mark.parametrize(("kept", "holds"), [(0.8, True), (0.95, None)])
+def test_fronts_apart_decide_only_if_one_is_better_on_both_counts(kept, holds):
+    points = changed("cifar100", "ssgd", TARGET, kept)
+    points.loc[points["method"] == "ssgd", ADVERSARY] += 0.25
+    claim = claim_of("Kernel-SARL is well ahead of Linear-SARL and SSGD on CIFAR")
+    assert claim.test(evidence(points)).holds is holds
+
+
 def test_neither_claim_blames_ssgd_for_lam_1():
     points = changed("gaussians", "ssgd", TARGET, [0.1, 0.3, 0.5, 0.7, 0.9], "penalty == 1")
     for claim in map(claim_of, ["SSGD is near", "SSGD is unstable"]):

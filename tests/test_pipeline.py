@@ -13,16 +13,16 @@ from fairrep.images.resnet import CifarResNet, save_weights
 def test_a_missing_file_leaves_a_gap_that_the_next_run_fills(tmp_path, closed_url):
     studies = {
         "gaussians": study("gaussians", linear_sarl={"lam": [0, 1]}),
-        "german": study("german", linear_sarl={"lam": [0, 1]}),
+        "german-authors": study("german-authors", linear_sarl={"lam": [0, 1]}) | {"audit_seeds": 1},
     }
     set_up(tmp_path, closed_url, studies)
     output = snakemake(tmp_path)
-    assert "table1: results/tables/table1.csv; not run on german" in output
+    assert "table1: results/tables/table1.csv; not run on german-authors" in output
     assert "figure5a: results/figures/figure5a.pdf\n" in output
     assert closed_url in output
     assert "put it in mirror" in output
     page = (tmp_path / "results/report.html").read_text()
-    assert "german.data could not be had" in page
+    assert "sarl-german.mat could not be had" in page
     table = tmp_path / "results/tables/table1.csv"
     assert set(pd.read_csv(table)["status"]) == {"not run"}
     front = pd.read_csv(tmp_path / "results/figures/figure5a.csv").set_index(["metric", "lam"])
@@ -36,6 +36,8 @@ def test_a_missing_file_leaves_a_gap_that_the_next_run_fills(tmp_path, closed_ur
     target = pd.read_csv(table).set_index("metric").loc["target_accuracy"]
     assert (target["status"], target["seeds"], target["published"]) == ("ok", 2, 0.763)
     assert target["mean"] > 0.7
+    assert pd.read_csv(table).set_index("metric")["seeds"]["attacker_auc"] == 1
+    assert "of 1 informative published numbers replicate" in output
     page = (tmp_path / "results/report.html").read_text()
     assert "could not be had" not in page
     assert "<td>fit_sweep</td><td>2</td>" in page  # the costs

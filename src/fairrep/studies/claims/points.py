@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 from fairrep.studies.claims.evidence import Evidence, NotRunError
-from fairrep.studies.claims.intervals import DRAWS, Estimate, paired_errors, stream
+from fairrep.studies.claims.intervals import (
+    DRAWS,
+    Estimate,
+    largest,
+    paired_errors,
+    smallest,
+    stream,
+)
 from fairrep.studies.results import sound
 from fairrep.studies.row_errors import SUFFIX, read_blocks
 
@@ -67,11 +74,27 @@ def lead(first: pd.DataFrame, second: pd.DataFrame) -> Estimate | None:
     return Estimate(float(gains[0]), np.resize(gains[1:], DRAWS))
 
 
-def _front(runs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The points' leakage and accuracy: a row of measured values, then a row for each draw."""
+def lead_with_less_leakage(first: pd.DataFrame, second: pd.DataFrame) -> Estimate | None:
+    """The gain of the first's leakiest point over all of the second's, if they all leak more."""
+    ours, theirs = (
+        [(estimate(point, ADVERSARY), estimate(point)) for point in _points(runs)]
+        for runs in (first, second)
+    )
+    leak, accuracy = max(ours, key=lambda point: point[0].value)
+    if (smallest(other for other, _ in theirs) - leak).low <= 0:
+        return None
+    return accuracy - largest(other for _, other in theirs)
+
+
+def _points(runs: pd.DataFrame) -> list[pd.DataFrame]:
     if runs.empty:
         raise NotRunError
-    points = [point for _, point in runs.groupby(["setting", "penalty"])]
+    return [point for _, point in runs.groupby(["setting", "penalty"])]
+
+
+def _front(runs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The points' leakage and accuracy: a row of measured values, then a row for each draw."""
+    points = _points(runs)
     leaks, accuracies = (
         _stacked([estimate(point, metric) for point in points]) for metric in (ADVERSARY, TARGET)
     )

@@ -8,7 +8,16 @@ import pandas as pd
 from fairrep.studies.claims.evidence import Claim, Evidence, NotRunError
 from fairrep.studies.claims.findings import Finding, all_of, between
 from fairrep.studies.claims.intervals import Estimate, largest, mean_of, smallest
-from fairrep.studies.claims.points import ADVERSARY, TARGET, chosen, estimate, lead, scored, spread
+from fairrep.studies.claims.points import (
+    ADVERSARY,
+    TARGET,
+    chosen,
+    estimate,
+    lead,
+    lead_with_less_leakage,
+    scored,
+    spread,
+)
 from fairrep.studies.names import AUTHORS, method_name, study_name
 
 SARLS = LINEAR, KERNEL = ["linear-sarl", "kernel-sarl"]
@@ -112,10 +121,12 @@ def _ends_at_half(e: Evidence, arm: str) -> Finding:
 
 
 def _ahead(name: str, first: pd.DataFrame, second: pd.DataFrame, least: float) -> Finding:
-    gain = lead(first, second)
-    if gain is None:
-        return Finding(None, f"{name}: the fronts do not overlap")
-    return between(name, gain, least=least)
+    if gain := lead(first, second):
+        return between(name, gain, least=least)
+    # More accuracy at less leakage is a lead too. Less accuracy there would prove nothing.
+    if (gain := lead_with_less_leakage(first, second)) and gain.low >= least:
+        return between(f"{name}, at less leakage than all its points,", gain, least=least)
+    return Finding(None, f"{name}: the fronts do not overlap")
 
 
 def _ssgd_falls_short(e: Evidence, arm: str) -> Finding:
@@ -217,17 +228,17 @@ CLAIMS = [
     ),
     _on_gaussians(
         "Kernel-SARL is well ahead of Linear-SARL and SSGD on the Gaussians.",
-        "It leads both by over 2 points at equal leakage, where the fronts overlap.",
+        "It leads both by over 2 points at equal leakage, or at less where the fronts do not overlap.",
         _kernel_leads("gaussians", [LINEAR, "ssgd"], 2 * POINT),
     ),
     _on_cifar(
         "Kernel-SARL is well ahead of Linear-SARL and SSGD on CIFAR-100.",
-        "It leads both by over 2 points at equal leakage, where the fronts overlap.",
+        "It leads both by over 2 points at equal leakage, or at less where the fronts do not overlap.",
         _kernel_leads("cifar100", [LINEAR, "ssgd"], 2 * POINT),
     ),
     _on_cifar(
         "On CIFAR-100 Kernel-SARL compares with ML-ARL and MaxEnt-ARL, and is ahead on the target.",
-        "It leads both at equal leakage, where the fronts overlap.",
+        "It leads both at equal leakage, or at less where the fronts do not overlap.",
         _kernel_leads("cifar100", ADVERSARIAL, 0),
     ),
     Claim("The values drawn in Figure 5.", "They are not published as numbers."),
