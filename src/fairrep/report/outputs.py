@@ -163,11 +163,17 @@ OUTPUTS = {
         table=FAIRGAN,
         figure="histograms",
         made_from="fairgan",
+        caption="Bars are real test rows; numbers are binned by quantile. Filled markers have the "
+        "papers' losses, hollow ones our additions. The figure's CSV has every column.",
         judged=True,
     ),
     "fairgan-sweeps": Output("FairGAN's sweeps", table=FAIRGAN_SWEEPS, made_from="fairgan"),
     "fairgan-curves": Output(
-        "FairGAN as published: convergence", figure="curves", made_from="fairgan"
+        "FairGAN as published: convergence",
+        figure="curves",
+        made_from="fairgan",
+        caption="D2 joins after a quarter of the steps, and the generator's rate falls to zero "
+        "over the second half. Until then the players circle, and the worst column swings.",
     ),
     "ssgd-gap": Output(
         "SSGD's distance from the optimum",

@@ -79,8 +79,9 @@ def _draw_column(axes: Axes, shares: pd.DataFrame) -> None:
         label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"
         for label in heights.index
     ]
-    slant = {"rotation": 35, "ha": "right"} if len(labels) * max(map(len, labels)) > 50 else {}
-    axes.set_xticks(places, labels, rotation_mode="anchor", parse_math=False, **slant)
+    crowded = len(labels) * max(map(len, labels)) > 50
+    angle, side = (35, "right") if crowded else (0, "center")
+    axes.set_xticks(places, labels, rotation=angle, ha=side, parse_math=False)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.locator_params(axis="y", steps=[1, 2, 5, 10], nbins=5)
     axes.xaxis.grid(visible=False)
