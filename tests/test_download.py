@@ -75,6 +75,12 @@ def test_a_mirror_comes_first_and_is_checked(serve, tmp_path, monkeypatch):
     assert pending == [200]
 
 
+def test_a_file_with_no_known_checksum_is_taken_and_recorded(tmp_path):
+    (tmp_path / "rows.csv").write_bytes(BODY)
+    download_all([Source("rows.csv", None, [])], tmp_path / "out", [tmp_path], None)
+    assert DIGEST in (tmp_path / "out/checksums.json").read_text()
+
+
 def test_a_wheel_serves_when_the_url_does_not(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "holder-1-py3-none-any.whl", "w") as wheel:
         wheel.writestr("holder/data/rows.csv", BODY)

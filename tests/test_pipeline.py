@@ -37,7 +37,7 @@ def test_a_missing_file_leaves_a_gap_that_the_next_run_fills(tmp_path, closed_ur
     assert (target["status"], target["seeds"], target["published"]) == ("ok", 2, 0.763)
     assert target["mean"] > 0.7
     assert pd.read_csv(table).set_index("metric")["seeds"]["attacker_auc"] == 1
-    assert "of 1 informative published numbers replicate" in output
+    assert "of 2 informative published numbers replicate" in output
     page = (tmp_path / "results/report.html").read_text()
     assert "could not be had" not in page
     assert "<td>fit_sweep</td><td>2</td>" in page  # the costs

@@ -9,7 +9,7 @@ from fairrep.report.excerpts import MARKED, PAGES, Excerpts
 
 # Digits that are not results: names, link targets, and settings such as "λ = 0.1".
 NOT_RESULTS = re.compile(
-    r"(?:Table|Figures?|Lemma|Theorem) \[?\d[ab]?|\[\d[ab]\]|CIFAR-100|ResNet-\d+|\bD[12]\b"
+    r"(?:Table|Figures?|Lemma|Theorem) \[?\d[ab]?|\[\d[ab](?=\])|CIFAR-100|ResNet-\d+|\bD[12]\b"
     r"|\]\([^)]*\)|`[^`]*`|[λγδ] = [\d.]+|95% interval"
 )
 

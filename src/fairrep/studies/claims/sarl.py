@@ -228,12 +228,12 @@ CLAIMS = [
     ),
     _on_gaussians(
         "Kernel-SARL is well ahead of Linear-SARL and SSGD on the Gaussians.",
-        "It leads both by over 2 points at equal leakage, or at less where the fronts do not overlap.",
+        "It leads both by over 2 points at equal leakage, or at less if the fronts do not overlap.",
         _kernel_leads("gaussians", [LINEAR, "ssgd"], 2 * POINT),
     ),
     _on_cifar(
         "Kernel-SARL is well ahead of Linear-SARL and SSGD on CIFAR-100.",
-        "It leads both by over 2 points at equal leakage, or at less where the fronts do not overlap.",
+        "It leads both by over 2 points at equal leakage, or at less if the fronts do not overlap.",
         _kernel_leads("cifar100", [LINEAR, "ssgd"], 2 * POINT),
     ),
     _on_cifar(
