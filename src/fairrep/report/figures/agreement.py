@@ -7,7 +7,7 @@ from fairrep.report.figures.drawing import Drawing
 from fairrep.report.style import GUIDE, PALETTE, Style, mark_not_run, new_figure
 from fairrep.studies.choice_notes import PENALTY_OFF
 from fairrep.studies.claims.findings import VERDICTS
-from fairrep.studies.claims.numbers import COUNTED
+from fairrep.studies.claims.numbers import COUNTED, VALUES
 
 LOOKS = {
     VERDICTS[True]: (PALETTE[0], "o"),
@@ -30,20 +30,24 @@ def draw(numbers: pd.DataFrame, style: Style) -> Drawing:
             mark_not_run(axes)
         else:
             _draw_rows(axes, rows.reset_index(drop=True))
-    return Drawing(
-        figure, drawn, "SARL as published: our values against the paper's (in brackets)."
+    title = (
+        "SARL as published: our values against the paper's (in brackets).\n"
+        "95% intervals: thick over seeds, which decides; thin over seeds and test rows."
     )
+    return Drawing(figure, drawn, title)
 
 
 def _draw_rows(axes: Axes, rows: pd.DataFrame) -> None:
-    ours, low, high = (rows[name] - rows["Published"] for name in ("Ours", "Low", "High"))
+    gaps = rows[VALUES].sub(rows["Published"], axis=0)
     width = rows["Tolerance"]
     axes.barh(rows.index, 2 * width, 1, -width, color="0.9", linewidth=0, label="Tolerance")
     axes.axvline(0, **GUIDE)
     for verdict, (colour, marker) in LOOKS.items():
         if len(places := rows.index[rows["Verdict"] == verdict]):
-            axes.hlines(places, low[places], high[places], color=colour, linewidth=1.2)
-            axes.plot(ours[places], places, marker, color=colour, label=verdict.capitalize())
+            gap = gaps.loc[places]
+            axes.hlines(places, gap["Low"], gap["High"], color=colour, linewidth=0.7)
+            axes.hlines(places, gap["Seeds low"], gap["Seeds high"], color=colour, linewidth=2.6)
+            axes.plot(gap["Ours"], places, marker, color=colour, label=verdict.capitalize())
     labels = [
         f"{row.Data.split(',')[0]}, {row.Method}, {row.Measure.removesuffix(' accuracy')}"
         f"{', identity hidden' if 'flipped' in row.dataset else ''} ({row.Published:.1f})"

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import PercentFormatter
 
 from fairrep.report.captions import spread
@@ -14,7 +15,7 @@ from fairrep.report.style import GUIDE, Style, mark_not_run, new_figure
 from fairrep.studies.names import study_name
 from fairrep.studies.results import Plan, sweep_summary
 
-LABELLED = {"kernel-sarl": ((0, 5), "center"), "linear-sarl": ((4, -10), "left")}
+LABELLED = {"kernel-sarl": ((-6, 4), "right"), "linear-sarl": ((4, -10), "left")}
 LABEL_ROOM = 0.09, 0.06  # shares of a panel's width and height
 
 
@@ -96,6 +97,7 @@ def _label_lams(axes: Axes, drawn: pd.DataFrame, metric: str, style: Style) -> N
                     ha=side,
                     color=style.look(method)["color"],
                     fontsize="small",
+                    path_effects=[withStroke(linewidth=2, foreground="white")],
                 )
 
 

@@ -16,7 +16,11 @@ TOLERANCE, TOLERANCES = 0.03, {"adult": 0.015}
 COUNTED, CONSTANT, REPEAT = "yes", "a constant encoder matches it", "Δ repeats the adversary"
 UNKNOWN = "Cause unknown."
 KEYS = ["dataset", "method", "metric"]
-VALUES = ["Published", "Ours", "Low", "High", "Tolerance", "Constant", "Other arm"]  # in %
+# In %. Low and High are over seeds and test rows both.
+VALUES = [
+    *("Published", "Ours", "Low", "High", "Seeds low", "Seeds high"),
+    *("Tolerance", "Constant", "Other arm"),
+]
 
 
 def judge_numbers(
@@ -50,7 +54,8 @@ def _judged(evidence: Evidence, number: dict[str, Any]) -> dict[str, Any]:
     except NotRunError:
         return {"Verdict": NOT_RUN}
     # The paper scored these same test rows, so only the seeds can move us against its value.
-    close = between("", estimate(runs, metric, rows=False) - published, -tolerance, tolerance).holds
+    over_seeds = estimate(runs, metric, rows=False)
+    close = between("", over_seeds - published, -tolerance, tolerance).holds
     if metric == "adversary_delta":
         constant, counted = (
             (runs["constant_adversary_accuracy"] - runs["majority_rate"]).abs(),
@@ -66,6 +71,8 @@ def _judged(evidence: Evidence, number: dict[str, Any]) -> dict[str, Any]:
         "Ours": ours.value,
         "Low": ours.low,
         "High": ours.high,
+        "Seeds low": over_seeds.low,
+        "Seeds high": over_seeds.high,
         "Constant": constant.mean(),
     }
 
