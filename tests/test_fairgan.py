@@ -215,12 +215,17 @@ def test_as_published_d2_joins_in_a_second_phase_and_the_decoder_is_pretrained()
 
 
 def test_as_published_nothing_is_trained_behind_the_frozen_classifier(source):
-    table, schedule = people(1).drop(columns="senior"), Schedule.as_published(5, 0.01)
-    model = reprogram(source, Target(table, "hired", "group", SUBSET), [Run()], schedule)
     rows = torch.from_numpy(source.codec.encode(people(2)))[None]
-    torch.testing.assert_close(model.classify(rows), source.classifier(rows))
-    with pytest.raises(ValueError, match="'town' has more classes"):
-        reprogram(source, Target(table, "town", "group", SUBSET), [Run()], schedule)
+    logits, common = source.classifier(rows), int(source.labels.shares.argmax())
+
+    def classified(labels):
+        target = Target(people(1, 4).assign(new=labels), "new", "group", {"skill": "skill"})
+        return reprogram(source, target, [Run()], Schedule.as_published(5, 0.01)).classify(rows)
+
+    torch.testing.assert_close(classified(list("aaab")), logits[..., [common, 1 - common]])
+    torch.testing.assert_close(classified(list("abbb")), logits[..., [1 - common, common]])
+    with pytest.raises(ValueError, match="2 categories and cannot carry 'new'"):
+        classified(list("aabc"))
 
 
 def test_test_rows_choose_no_published_setting(source, monkeypatch):

@@ -18,12 +18,13 @@ def reading_matrix(source: Codec, target: Codec, carriers: Mapping[str, str]) ->
     carried = target.only(carriers)
     matrix = np.zeros((source.width, carried.width), dtype=np.float32)
     for name, carrier in carriers.items():
-        block = _block(source.columns[carrier], carried.columns[name])
+        block = reading_block(source.columns[carrier], carried.columns[name])
         matrix[source.slices[carrier], carried.slices[name]] = block
     return matrix
 
 
-def _block(carrier: Column, carried: Column) -> np.ndarray:
+def reading_block(carrier: Column, carried: Column) -> np.ndarray:
+    """The same for one column."""
     if carrier.numeric != carried.numeric or carrier.width < carried.width:
         kinds = [
             "numbers" if one.numeric else f"{one.width} categories" for one in (carrier, carried)

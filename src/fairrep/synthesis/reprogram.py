@@ -10,7 +10,7 @@ from torch import nn
 
 from fairrep.core.messages import require_columns
 from fairrep.core.networks import Adam, BatchedMLP, batch_rows, generators
-from fairrep.synthesis.carrying import reading_matrix
+from fairrep.synthesis.carrying import reading_block, reading_matrix
 from fairrep.synthesis.codec import Codec, Column
 from fairrep.synthesis.critics import FairnessCritic, RealismCritic, balanced_loss
 from fairrep.synthesis.rows import RowHead
@@ -105,13 +105,14 @@ class Reprogrammed(nn.Module):
         self.output_map.biases[0].zero_()
 
     def fix_output_map(self) -> None:
-        """The paper has no such map: the classifier's k-th class is the target's k-th."""
-        if self.labels.width > self.source.labels.width:
-            raise ValueError(
-                f"the label {self.labels.name!r} has more classes than the source's classifier"
-            )
+        """The paper trains no such map, so classes pair off as categories do: by name or size.
+
+        Realistic rows keep each class's share of the predictions, so a rare class that stood for a
+        common one would cost accuracy.
+        """
+        pairs = reading_block(self.source.labels, self.labels)
         self.output_map.requires_grad_(False)
-        self.output_map.weights[0].copy_(torch.eye(self.source.labels.width, self.labels.width))
+        self.output_map.weights[0].copy_(torch.from_numpy(pairs))
 
     def forward(
         self, x: torch.Tensor, random: torch.Generator, member: int | None = None

@@ -74,13 +74,21 @@ def _draw_column(axes: Axes, shares: pd.DataFrame) -> None:
     for number, (method, look) in enumerate(looks):
         shift = 0.2 * (number - (len(looks) - 1) / 2)
         label = method_name(method)
-        axes.plot(places + shift, heights[method], linestyle="", markersize=4, label=label, **look)
+        axes.plot(
+            places + shift,
+            heights[method],
+            linestyle="",
+            markersize=4,
+            label=label,
+            clip_on=False,
+            **look,
+        )
     labels = [
         label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"
         for label in heights.index
     ]
-    crowded = len(labels) * max(map(len, labels)) > 50
-    angle, side = (35, "right") if crowded else (0, "center")
+    crowded = len(labels) * max(map(len, labels)) > 40
+    angle, side = (30, "right") if crowded else (0, "center")
     axes.set_xticks(places, labels, rotation=angle, ha=side, parse_math=False)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.locator_params(axis="y", steps=[1, 2, 5, 10], nbins=5)

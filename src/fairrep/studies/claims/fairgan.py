@@ -5,7 +5,7 @@ from functools import partial
 
 from fairrep.studies.claims.evidence import Claim, Evidence, NotRunError, estimate_in
 from fairrep.studies.claims.findings import Finding, all_of, any_of, between, opposite
-from fairrep.studies.claims.intervals import mean_of
+from fairrep.studies.claims.intervals import exact, largest, mean_of
 from fairrep.studies.names import study_name
 
 SAME, DIFFERENT = ["sdst", "sddt"], ["ddst", "dddt"]
@@ -34,11 +34,10 @@ def _outperforms(e: Evidence, method: str) -> Finding:
 
 def _realistic_at_small_loss(e: Evidence, method: str) -> Finding:
     loss = _small_loss(e, method)
+    worst = {one: largest([e.estimate(one, method, WORST), exact(0)]) for one in SAME + DIFFERENT}
     realism = all_of(
-        between(
-            study_name(one), e.estimate(one, method, WORST), most=REALISTIC, style=".3f", scale=1
-        )
-        for one in SAME + DIFFERENT
+        between(study_name(one), distance, most=REALISTIC, style=".3f", scale=1)
+        for one, distance in worst.items()
     )
     return Finding(
         all_of([loss, realism]).holds, f"Loss: {loss.text}. Worst column: {realism.text}"
@@ -54,10 +53,12 @@ def _moving_is_harder(e: Evidence, method: str) -> Finding:
 
 def _near_half(e: Evidence, scenario: str, method: str) -> Finding:
     """At any of the settings that validation rows chose."""
-    return any_of(
-        between(study_name(scenario) + note, e.estimate(scenario, row, D2), *NEAR_HALF, style=".1f")
-        for row, note in CHOSEN[method].items()
-    )
+    findings: dict[float, Finding] = {}
+    for row, note in CHOSEN[method].items():
+        d2 = e.estimate(scenario, row, D2)
+        found = between(study_name(scenario) + note, d2, *NEAR_HALF, style=".1f")
+        findings.setdefault(d2.value, found)  # where 0.5 is the tuned γ, the rows are one setting
+    return any_of(findings.values())
 
 
 def _d2_gets_near(e: Evidence, method: str) -> Finding:
