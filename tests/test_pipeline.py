@@ -13,16 +13,16 @@ from fairrep.images.resnet import CifarResNet, save_weights
 def test_a_missing_file_leaves_a_gap_that_the_next_run_fills(tmp_path, closed_url):
     studies = {
         "gaussians": study("gaussians", linear_sarl={"lam": [0, 1]}),
-        "german": study("german", linear_sarl={"lam": [0, 1]}),
+        "german-authors": study("german-authors", linear_sarl={"lam": [0, 1]}) | {"audit_seeds": 1},
     }
     set_up(tmp_path, closed_url, studies)
     output = snakemake(tmp_path)
-    assert "table1: results/tables/table1.csv; not run on german" in output
+    assert "table1: results/tables/table1.csv; not run on german-authors" in output
     assert "figure5a: results/figures/figure5a.pdf\n" in output
     assert closed_url in output
     assert "put it in mirror" in output
     page = (tmp_path / "results/report.html").read_text()
-    assert "german.data could not be had" in page
+    assert "sarl-german.mat could not be had" in page
     table = tmp_path / "results/tables/table1.csv"
     assert set(pd.read_csv(table)["status"]) == {"not run"}
     front = pd.read_csv(tmp_path / "results/figures/figure5a.csv").set_index(["metric", "lam"])
@@ -36,6 +36,8 @@ def test_a_missing_file_leaves_a_gap_that_the_next_run_fills(tmp_path, closed_ur
     target = pd.read_csv(table).set_index("metric").loc["target_accuracy"]
     assert (target["status"], target["seeds"], target["published"]) == ("ok", 2, 0.763)
     assert target["mean"] > 0.7
+    assert pd.read_csv(table).set_index("metric")["seeds"]["attacker_auc"] == 1
+    assert "of 2 informative published numbers replicate" in output
     page = (tmp_path / "results/report.html").read_text()
     assert "could not be had" not in page
     assert "<td>fit_sweep</td><td>2</td>" in page  # the costs
@@ -137,15 +139,21 @@ def test_fairgans_rules(tmp_path, closed_url):
     steps = {"classifier-only": 10, "realism": 10, "fair": 10}
     grid = {"gammas": [1, 10], "rates": [0.01], "deltas": [10], "direct_steps": [100]}
     fairgan["reprogramming"] |= grid | {"steps": steps}
+    short = {"steps": 8, "deltas": [1]}
+    levels = short | {"gammas": [0.5], "classifier_steps": [8]}
+    fairgan["published"] = {"gan": short, "reprogramming": levels}
     fairgan["scenarios"] = {"dddt": fairgan["scenarios"]["dddt"]}
     set_up(tmp_path, closed_url, {}, fairgan=fairgan, mirrors=["shelf"], seeds=[0])
     output = snakemake(tmp_path)
     assert len(set(re.findall(r"^\[\d+/(\d+)\]", output, re.MULTILINE))) == 1
     table = pd.read_csv(tmp_path / "results/tables/fairgan.csv")
     methods = table.groupby("dataset")["method"].agg(set)
-    assert {"direct", "gan", "fairgan"} <= methods["adult"]
+    assert {"direct", "gan", "fairgan", "fairgan-paper"} <= methods["adult"]
     assert "reprogrammed-gan" in methods["adult-graduates"]
     assert {"direct", "classifier-only", "realism", "fair"} <= methods["dddt"]
+    assert {"realism-paper", "realism-paper-0.5", "fair-paper"} <= methods["dddt"]
+    curves = pd.read_csv(tmp_path / "results/figures/fairgan-curves.csv")
+    assert set(curves.groupby(["dataset", "method"])["step"].max()) == {16}
     means = table.set_index(["dataset", "method", "metric"])["mean"].sort_index()
     # The made-up label follows from one column, and ten steps cannot make realistic rows.
     assert means["dddt", "direct", "target_balanced_accuracy"] > 0.9

@@ -87,8 +87,10 @@ rule quick:
 rule judge_claims:
     input:
         tables=judged_tables(),
-        points=lambda wildcards: results_of("fronts"),
+        sweeps=["results/tables/fairgan-sweeps.csv"] if "fairgan-sweeps" in PLANS else [],
+        points=all_results,
         published=ROOT / "workflow/resources/published.csv",
+        causes=ROOT / "workflow/resources/causes.csv",
     output:
         claims="results/verdicts/claims.csv",
         numbers="results/verdicts/numbers.csv",
@@ -105,12 +107,31 @@ rule judge_claims:
         "../scripts/judge_claims.py"
 
 
+rule draw_agreement:
+    input:
+        rules.judge_claims.output.numbers,
+    output:
+        figure_files("agreement"),
+    log:
+        "logs/figures/agreement.log",
+    benchmark:
+        "logs/costs/draw_agreement.tsv"
+    conda:
+        ENVIRONMENT
+    params:
+        style=CONFIG["figures"],
+        code=code_of("draw_agreement"),
+    script:
+        "../scripts/draw_agreement.py"
+
+
 rule write_report:
     input:
         claims=rules.judge_claims.output.claims,
         numbers=rules.judge_claims.output.numbers,
+        agreement="results/figures/agreement.png",
         outputs=output_files(*REPORTED),
-        points=lambda wildcards: results_of("fronts"),
+        points=all_results,
         backbone=backbone_accuracy,
         deviations=ROOT / "docs/deviations.md",
         templates=sorted(ROOT.glob("src/fairrep/report/templates/*.html")),
@@ -131,6 +152,8 @@ rule write_report:
 rule report:
     input:
         target_files(*REPORTED),
+        rules.judge_claims.output,
+        rules.draw_agreement.output,
         "results/report.html",
 
 

@@ -21,14 +21,16 @@ class Table:
 @dataclass(frozen=True)
 class Output:
     title: str
-    studies: Sequence[str] | Literal["public", "quick"] = ()
+    studies: Sequence[str] | Literal["audited", "quick"] = ()
     table: Table | None = None
     figure: str | None = None  # the module in `report.figures` that draws it
     shows: Callable[[Mapping[str, Any]], bool] = lambda method: True  # by its config entry
     made_from: Literal["points", "projections", "fairgan"] = "points"
+    caption: str = ""  # of the figure, in the report
     judged: bool = False  # the verdicts on claims and published numbers read its table
 
 
+YALEB = ["yaleb", "yaleb-ex", "yaleb-flipped", "yaleb-flipped-ex"]
 ACCURACIES = {"target_accuracy": "Target", "adversary_accuracy": "Adversary"}
 AUDIT = {
     "attacker_auc": "Attacker AUC",
@@ -45,7 +47,9 @@ LEGEND = (
 )
 # With two groups these repeat the attacker's columns, so only tables with more show them.
 WORST_GROUP = {"worst_group_auc": "Worst group", "null_worst_group_auc": "Its noise"}
-STAND_INS = "The paper does not identify its data: these data sets are our stand-ins."
+STAND_INS = (
+    "Our copy of the paper lacks its section on the data: these data sets are our stand-ins."
+)
 GENERATED = {
     "target_balanced_accuracy": "Balanced accuracy",
     "worst_column_distance": "Worst column",
@@ -55,9 +59,10 @@ GENERATED = {
 }
 FAIRGAN = Table(
     f"FairGAN and its reprogramming. {STAND_INS} "
-    "Test rows, {spread}; accuracies in %. "
+    "Rows marked as published have the papers' losses alone, at a tuned γ or the paper's 0.5; "
+    "ours add moment matching and more. Test rows, {spread}; accuracies in %. "
     "Worst column: the largest Kolmogorov–Smirnov or total-variation distance. Detection: a fresh "
-    "real-against-generated classifier. D2: its balanced accuracy on validation rows. The noise "
+    "real-against-generated classifier. D2: its balanced accuracy. The noise "
     "floor compares real rows with real rows, and attacks mere noise.",
     {"target_accuracy": "Accuracy", "target_majority_rate": "Majority"}
     | GENERATED
@@ -67,6 +72,7 @@ FAIRGAN = Table(
         "detection_auc": "Detection AUC",
         "input_distance": "From input",
     },
+    {"gamma": "γ", "delta": "δ"},
 )
 FAIRGAN_SWEEPS = Table(
     f"Every run of the sweeps, first seed. Validation rows alone choose. {STAND_INS}",
@@ -75,23 +81,28 @@ FAIRGAN_SWEEPS = Table(
     folded=True,
 )
 
+TRADE_OFF = "Upper left is best. Numbers beside SARL's points are λ; bars are the sd over seeds."
+BOTH_PANELS = "Left: the paper's adversary. Right: the strongest of our fresh attackers."
+
 # In the report's order.
 OUTPUTS = {
     "table1": Output(
         "Table 1: Adult and German",
-        ["adult", "german"],
+        ["adult-authors", "german-authors", "adult", "german"],
         Table(
-            "{data} Δ is the adversary's distance from the majority rate. " + LEGEND,
+            "{data} Δ is the adversary's distance from the majority rate. The studies as published "
+            "are audited on their first seed only. " + LEGEND,
             ACCURACIES | {"adversary_delta": "Δ"} | AUDIT,
         ),
         judged=True,
     ),
     "table2": Output(
         "Table 2: Yale B",
-        ["yaleb", "yaleb-ex", "yaleb-flipped", "yaleb-flipped-ex"],
+        [*(f"{study}-authors" for study in YALEB), *YALEB],
         Table(
             "{data} [EX] swaps the training and test images. Where lighting is hidden, a constant "
-            "guess can get two thirds of the images right, so read the balanced column. " + LEGEND,
+            "guess can get two thirds of the images right, so read the balanced column. The images "
+            "are audited once, under our preprocessing. " + LEGEND,
             ACCURACIES
             | {"adversary_balanced_accuracy": "Adversary balanced"}
             | AUDIT
@@ -104,33 +115,69 @@ OUTPUTS = {
         ["gaussians"],
         figure="projections",
         made_from="projections",
+        caption="Our own draw of the mixture, and its one-dimensional embedding. Each band is one "
+        "of the four groups. Colour is hidden where both colours cover the same values of z.",
+    ),
+    "figure5a-authors": Output(
+        "Figure 5a: the trade-off on the Gaussians, as published",
+        ["gaussians-authors"],
+        figure="trade_off",
+        caption=f"The authors' points and values of λ, with no ridge. {TRADE_OFF}",
     ),
     "figure5a": Output(
-        "Figure 5a: the trade-off on the Gaussians", ["gaussians"], figure="trade_off"
+        "Figure 5a on our own draws, with the audit",
+        ["gaussians"],
+        figure="trade_off",
+        caption=f"A new draw for each seed. {TRADE_OFF} {BOTH_PANELS}",
+    ),
+    "figure5b-authors": Output(
+        "Figure 5b: the trade-off on the authors' CIFAR-100 features",
+        ["cifar100-authors"],
+        figure="trade_off",
+        caption=TRADE_OFF,
     ),
     "figure5b": Output(
         "Figure 5b: the trade-off on CIFAR-100",
         ["cifar100"],
         figure="trade_off",
+        caption=f"Features of our own ResNet-110, a stand-in. {TRADE_OFF} {BOTH_PANELS}",
     ),
     "bounds": Output(
         "The path and its bounds",
-        ["gaussians", "adult", "german"],
+        ["gaussians-authors", "gaussians", "adult", "german"],
         figure="bounds",
         shows=lambda method: method["encoder"] == "sarl",
+        caption="Each box is Lemma 4 for the linear encoder, computed from the training rows "
+        "without the solver. With no ridge (as published) the path must run from corner to corner. "
+        "The lemma does not cover the other studies' ridge, and the box does not bind a kernel.",
     ),
-    "fronts": Output("All methods against the strongest attacker", "public", figure="fronts"),
+    "fronts": Output(
+        "All methods against the strongest attacker",
+        "audited",
+        figure="fronts",
+        caption="Our addition: what each method keeps of the target, against what fresh attackers "
+        "find of the sensitive attribute. In the grey band, their score cannot be told from noise.",
+    ),
     "fairgan": Output(
         "FairGAN and its reprogramming",
         table=FAIRGAN,
         figure="histograms",
         made_from="fairgan",
+        caption="Bars are real test rows; numbers are binned by quantile. Filled markers have the "
+        "papers' losses, hollow ones our additions. The figure's CSV has every column.",
         judged=True,
     ),
     "fairgan-sweeps": Output("FairGAN's sweeps", table=FAIRGAN_SWEEPS, made_from="fairgan"),
+    "fairgan-curves": Output(
+        "FairGAN as published: convergence",
+        figure="curves",
+        made_from="fairgan",
+        caption="D2 joins after a quarter of the steps, and the generator's rate falls to zero "
+        "over the second half. Until then the players circle, and the worst column swings.",
+    ),
     "ssgd-gap": Output(
         "SSGD's distance from the optimum",
-        ["gaussians", "cifar100"],
+        ["gaussians-authors", "gaussians", "cifar100"],
         Table(
             "SSGD's training objective, with predictor and adversary refitted by least squares, "
             "less SARL's optimum without a ridge; {spread}.",
@@ -170,7 +217,7 @@ OUTPUTS = {
         "fronts",
     ),
 }
-OTHER_TARGETS = ["all", "offline", "download", "report", "reference"]
+OTHER_TARGETS = ["all", "offline", "download", "report", "reference", "agreement"]
 
 
 def output_named(name: str) -> Output:
@@ -204,6 +251,7 @@ def studies_of(output: Output, config: Mapping[str, Any]) -> dict[str, Any]:
     studies = config["studies"]
     if output.studies == "quick":
         return config["quick"]
-    if output.studies == "public":
-        return {name: study for name, study in studies.items() if not study["file"]}
+    if output.studies == "audited":
+        public = {name: study for name, study in studies.items() if not study["file"]}
+        return {name: study for name, study in public.items() if study["audit_seeds"] != 0}
     return {name: studies[name] for name in output.studies if name in studies}

@@ -1,6 +1,6 @@
 """VAE reprogramming: a new encoder in front of the source's frozen decoder and classifier."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from torch import nn
 
 from fairrep.core.messages import require_columns
 from fairrep.core.networks import Adam, BatchedMLP, batch_rows, generators
-from fairrep.synthesis.carrying import reading_matrix
+from fairrep.synthesis.carrying import reading_block, reading_matrix
 from fairrep.synthesis.codec import Codec, Column
 from fairrep.synthesis.critics import FairnessCritic, RealismCritic, balanced_loss
 from fairrep.synthesis.rows import RowHead
@@ -104,6 +104,16 @@ class Reprogrammed(nn.Module):
         self.output_map.weights[0].mul_(0.1).diagonal(dim1=1, dim2=2).fill_(SHARPNESS)
         self.output_map.biases[0].zero_()
 
+    def fix_output_map(self) -> None:
+        """The paper trains no such map, so classes pair off as categories do: by name or size.
+
+        Realistic rows keep each class's share of the predictions, so a rare class that stood for a
+        common one would cost accuracy.
+        """
+        pairs = reading_block(self.source.labels, self.labels)
+        self.output_map.requires_grad_(False)
+        self.output_map.weights[0].copy_(torch.from_numpy(pairs))
+
     def forward(
         self, x: torch.Tensor, random: torch.Generator, member: int | None = None
     ) -> tuple[torch.Tensor, torch.Tensor]:
@@ -141,10 +151,21 @@ class Reprogrammed(nn.Module):
 
 
 def reprogram(
-    source: Source, target: Target, runs: Sequence[Run], schedule: Schedule, *, realism: bool = True
+    source: Source,
+    target: Target,
+    runs: Sequence[Run],
+    schedule: Schedule,
+    *,
+    realism: bool = True,
+    watch: Callable[[int, Reprogrammed], None] | None = None,
 ) -> Reprogrammed:
-    """Train an encoder per run on γ·classification + realism + δ·fairness."""
+    """Train an encoder per run on γ·classification + realism + δ·fairness.
+
+    `watch` is shown the number of steps done, and the model, after each step.
+    """
     model, table = Reprogrammed(source, target, [run.seed for run in runs]), target.table
+    if schedule.published:
+        model.fix_output_map()
     x = torch.from_numpy(model.codec.encode(table, np.random.default_rng(0)))
     y, s = (
         torch.from_numpy(column.encode(table[column.name], None)).float()
@@ -152,22 +173,25 @@ def reprogram(
     )
     members, real = generators(run.seed + 1 for run in runs), x[:, model.carried_positions]
     order = batch_rows([len(x)] * len(runs), schedule.batch_size, schedule.steps, members)
-    critic = RealismCritic(real, RowHead(model.carried).numeric, members, schedule.moments)
+    critic = RealismCritic(real, RowHead(model.carried).numeric, members, schedule)
     gammas, deltas = torch.tensor([[float(run.gamma), float(run.delta)] for run in runs]).T
     if deltas.any():
-        model.fairness = FairnessCritic(source.codec.width, s.mean(0), members, schedule.moments)
+        model.fairness = FairnessCritic(source.codec.width, s.mean(0), members, schedule)
     trained = [weight for weight in model.parameters() if weight.requires_grad]
     optimiser = Adam(trained, schedule.rate, betas=(0.5, 0.99))
     (random,), shares = generators([0]), y.mean(0)
+    bottleneck = 0.0 if schedule.published else BOTTLENECK
     for step, rows in enumerate(order):
         generated, divergence = model(x[rows], random)
         loss = gammas * balanced_loss(model.classify(model.head.snap(generated)), y[rows], shares)
         if realism:
             loss = loss + critic(generated @ model.reading, real[rows])
-        if model.fairness:
-            # The bottleneck drops what the label does not need, which leaves D2 less to find.
-            loss = loss + deltas * (model.fairness(generated, s[rows]) + BOTTLENECK * divergence)
+        if model.fairness and schedule.has_d2(step):
+            # Our bottleneck drops what the label does not need, which leaves D2 less to find.
+            loss = loss + deltas * (model.fairness(generated, s[rows]) + bottleneck * divergence)
         optimiser.minimise(loss, schedule.rate_factor(step))
+        if watch:
+            watch(step + 1, model)
     return model
 
 
