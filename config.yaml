@@ -192,11 +192,11 @@ studies:
       vfae: { <<: *linear, weight_decay: 25, penalty: [0, 1000, 3000], target_weight: 100000, kl_weight: 0.01, noise: 0.001 }
       ml-arl: { <<: *linear, weight_decay: 50, penalty: [0, 0.003, 0.01], adversary_steps: 8 }
       maxent-arl: { <<: *linear, weight_decay: 50, penalty: [0, 0.03, 0.1], adversary_steps: 8 }
-      <<: &their-sarls
-        # Degree 1 is the linear kernel on the pixels as they are; `linear` would standardise them.
-        linear-sarl: { lam: 0.1, ridge: 0, n_components: 37, kernel: poly, degree: 1, gamma: 1, coef0: 0 }
-        kernel-sarl: { lam: 0.1, ridge: 0, n_components: 37, gamma: [0.0001, 0.0004, 0.002, 0.01, 0.05, 1.25] }
-  yaleb-ex-authors: { <<: *their-yaleb, data: yaleb-ex-authors, methods: *their-sarls }
+      # Degree 1 is the linear kernel on the pixels as they are; `linear` would standardise them.
+      linear-sarl: &on-pixels { lam: 0.1, ridge: 0, n_components: 37, kernel: poly, degree: 1, gamma: 1, coef0: 0 }
+      kernel-sarl: &widths { lam: 0.1, ridge: 0, n_components: 37, gamma: [0.0001, 0.0004, 0.002, 0.01, 0.05, 1.25] }
+  yaleb-ex-authors: { <<: *their-yaleb, data: yaleb-ex-authors,
+    methods: &their-sarls { linear-sarl: *on-pixels, kernel-sarl: *widths } }
   yaleb-flipped-authors: { <<: *their-yaleb, data: yaleb-flipped-authors, methods: *their-sarls }
   yaleb-flipped-ex-authors: { <<: *their-yaleb, data: yaleb-flipped-ex-authors, methods: *their-sarls }
 

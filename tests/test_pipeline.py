@@ -40,6 +40,7 @@ def test_a_missing_file_leaves_a_gap_that_the_next_run_fills(tmp_path, closed_ur
     assert "of 2 informative published numbers replicate" in output
     page = (tmp_path / "results/report.html").read_text()
     assert "could not be had" not in page
+    assert "<td>nan</td>" not in page
     assert "<td>fit_sweep</td><td>2</td>" in page  # the costs
     assert "Nothing to be done" in snakemake(tmp_path)
     snakemake(tmp_path, "--report", "snakemake.html")

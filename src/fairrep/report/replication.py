@@ -73,11 +73,11 @@ def write_report(
     write_text(path, page)
 
 
-def _statements(claims: pd.DataFrame) -> dict[str, dict[str, str]]:
+def _statements(claims: pd.DataFrame) -> dict[str, dict[str, list[str]]]:
     """For each paper and verdict, the claims that got it."""
     tested = claims[~claims["Verdict"].isin([NOT_RUN, NOT_TESTABLE])]
     return {
-        paper: rows.groupby("Verdict")["Claim"].agg(" ".join).sort_index(ascending=False).to_dict()
+        paper: rows.groupby("Verdict")["Claim"].agg(list).sort_index(ascending=False).to_dict()
         for paper, rows in tested.groupby("Paper", sort=False)
     }
 

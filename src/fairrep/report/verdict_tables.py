@@ -31,7 +31,7 @@ def shown_numbers(numbers: pd.DataFrame) -> pd.DataFrame:
             "Published": text["Published"] + " ± " + text["Tolerance"],
             "Ours": text["Ours"] + interval,
             "Constant encoder": text["Constant"],
-            "Our preprocessing": text["Other arm"],
+            "Our preprocessing": text["Our preprocessing"],
             "Cause": numbers["Cause"],
         }
     )

@@ -19,7 +19,7 @@ KEYS = ["dataset", "method", "metric"]
 # In %. Low and High are over seeds and test rows both.
 VALUES = [
     *("Published", "Ours", "Low", "High", "Seeds low", "Seeds high"),
-    *("Tolerance", "Constant", "Other arm"),
+    *("Tolerance", "Constant", "Our preprocessing"),
 ]
 
 
@@ -34,7 +34,9 @@ def judge_numbers(
         row |= {"Data": study_name(study), "Method": method_name(method), "Published": value}
         row |= {"Measure": metric.replace("_", " "), "Tolerance": TOLERANCES.get(study, TOLERANCE)}
         row |= {"Cause": "", "Counted": ""}
-        row |= _judged(evidence, row) | {"Other arm": _mean(evidence, study, method, metric)}
+        row |= _judged(evidence, row) | {
+            "Our preprocessing": _mean(evidence, study, method, metric)
+        }
         if row["Verdict"] == PENALTY_OFF:
             row["Cause"] = "Validation rows chose no penalty, so this is not that method."
         elif row["Verdict"] not in (VERDICTS[True], NOT_RUN):
