@@ -28,7 +28,7 @@ PUBLISHED: dict[str, Any] = {
     "gan": {"deltas": [1.0, 2.0, 4.0, 8.0], "steps": 6000, "rate": 0.001},
     "reprogramming": {
         "gammas": [0.1, 0.5, 2.0, 5.0, 20.0, 100.0],
-        "deltas": [1.0, 5.0, 25.0, 125.0],
+        "deltas": [0.2, 1.0, 5.0, 25.0, 125.0, 625.0],
         "steps": 2000,
         "classifier_steps": [300, 1000, 2000],
         "rate": 0.001,
