@@ -109,19 +109,20 @@ studies:
       <<: &yaleb-methods
         raw: {}
         leace: {}
-        linear-sarl: { lam: [0, 0.5, 1], ridge: [3, 10, 30, 100, 300, 1000] }
-        kernel-sarl: { lam: [0, 0.5, 1], gamma: [0.00001, 0.00003, 0.0001, 0.0003], ridge: [0.0001, 0.001, 0.01] }
+        linear-sarl: { lam: [0, 0.5, 1], ridge: [3, 10, 30, 100, 300, 1000, 3000, 10000] }
+        kernel-sarl: { lam: [0, 0.5, 1], gamma: [0.000003, 0.00001, 0.00003, 0.0001, 0.0003],
+          ridge: [0.00001, 0.0001, 0.001, 0.01] }
         guarded: {}
       ml-arl: { <<: &linear { steps: 200, hidden: 0, size: 40, learning_rate: 0.002, weight_decay: [25, 50] },
         penalty: [0, 0.003, 0.01], adversary_steps: 8 }
       maxent-arl: { <<: *linear, penalty: [0, 0.03, 0.1], adversary_steps: 8 }
-      vfae: { <<: *linear, penalty: [0, 1000, 3000], target_weight: 100000, kl_weight: 0.01, noise: 0.001 }
+      vfae: { <<: *linear, penalty: [0, 1000, 3000, 10000], target_weight: 100000, kl_weight: 0.01, noise: 0.001 }
   yaleb-ex:
     <<: *yaleb
     data: yaleb-ex
     methods: &exchanged
       <<: *yaleb-methods
-      kernel-sarl: { lam: [0, 1], gamma: [0.0001, 0.0003, 0.001], ridge: [0.001, 0.01, 0.1] }
+      kernel-sarl: { lam: [0, 1], gamma: [0.0001, 0.0003, 0.001, 0.003], ridge: [0.0001, 0.001, 0.01, 0.1] }
   yaleb-flipped: { <<: *yaleb, data: yaleb-flipped, methods: *yaleb-methods }
   yaleb-flipped-ex: { <<: *yaleb, data: yaleb-flipped-ex, methods: *exchanged }
 
