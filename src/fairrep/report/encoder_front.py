@@ -47,5 +47,5 @@ def draw_front(found: Assessment, path: Path) -> None:
     axes.set_xlim(left=0.5)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    axes.legend(framealpha=1, edgecolor="0.8")
     figure.savefig(path, dpi=120)

@@ -26,5 +26,5 @@ def render(template: str, **context: Any) -> str:
 def _embedded(path: PathLike) -> str:
     small = io.BytesIO()
     with Image.open(path) as image:  # a palette makes a chart a third of the size
-        image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(small, "png")
+        image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(small, "png")
     return base64.b64encode(small.getvalue()).decode()
