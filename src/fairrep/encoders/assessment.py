@@ -218,7 +218,7 @@ def _rows_needed(trial: Trial, problem: Problem, waive_under: int) -> int | None
     if verdict.state != UNDECIDED or not verdict.in_the_way or verdict.budget <= truth:
         return None
     excess = max(verdict.bound, trial.chosen.bound) - truth
-    for every, new in zip(problem.groups, problem.groups_among(problem.held_out), strict=True):
-        if verdict.bound > 0.8:  # near 1 a bound is cut off, so go by the smallest group's size
+    if verdict.bound > 0.8:  # near 1 a bound is cut off, so go by the smallest group's size
+        for every, new in zip(problem.groups, problem.groups_among(problem.held_out), strict=True):
             excess = max(excess, 1.3 * every.spreads[new.sizes >= waive_under].max(initial=0))
     return int(float(f"{len(problem.x) * 1.2 * (excess / (verdict.budget - truth)) ** 2:.2g}"))

@@ -44,9 +44,7 @@ class BudgetedEncoder(Encoder):
         repeats of rows are looked for.
         """
         problem = self._pose(X, y, sensitive_features, groups)
-        people = np.arange(1) if problem.people is None else np.bincount(problem.people)
-        rows_per_person = float(np.sum(people**2) / max(people.sum(), 1)) or 1.0
-        self.likeness_ = Likeness.of(problem.x, problem.features, rows_per_person)
+        self.likeness_ = Likeness.of(problem.x, problem.features, problem.rows_per_person)
         trial = self._train(problem)
         self.assessment_ = (
             assess(problem, trial, self.likeness_, self.waive_under) if trial else None

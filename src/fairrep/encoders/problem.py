@@ -83,6 +83,11 @@ class Problem:
         return self.groups[0].people
 
     @property
+    def rows_per_person(self) -> float:
+        """How many rows the person of a random row has."""
+        return 1.0 if self.people is None else float(np.bincount(self.people)[self.people].mean())
+
+    @property
     def training_targets(self) -> Labels:
         """With a quantity's extremes drawn in: a few outliers would set a whole level's mean."""
         tamed = []
