@@ -1,15 +1,30 @@
 """The `fairrep` command. Commands import their work late, so that help is instant."""
 
-import contextlib
-from collections.abc import Callable, Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from fairrep.synthesis.settings import GAN, REPROGRAMMING
+from fairrep.cli import table_commands
+from fairrep.cli.options import (
+    Categorical,
+    Criterion,
+    Drop,
+    Force,
+    GroupBy,
+    Hiding,
+    Json,
+    MaxAuc,
+    OutFile,
+    Seed,
+    Sensitive,
+    Table,
+    Targets,
+    WaiveUnder,
+)
+from fairrep.cli.session import session
 
 app = typer.Typer(
     help="Hide a sensitive attribute in data, keep the data useful, and measure what still leaks.",
@@ -20,58 +35,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-Table = Annotated[
-    Path, Argument(exists=True, dir_okay=False, help="CSV, TSV, Parquet, xlsx or npz.")
-]
-Targets = Annotated[
-    list[str], Option(metavar="COL", help="A column to keep predictable; may be repeated.")
-]
-Target = Annotated[list[str], Option(metavar="COL", help="The column to keep predictable.")]
-Sensitive = Annotated[list[str], Option(metavar="COL", help="A column to hide; may be repeated.")]
-Protected = Annotated[list[str], Option("--sensitive", metavar="COL", help="The column to hide.")]
-GroupBy = Annotated[
-    str | None, Option(metavar="COL", help="The column that tells whose each row is.")
-]
-WaiveUnder = Annotated[
-    int, Option(min=0, metavar="N", help="Groups with fewer held-out rows need not be judged.")
-]
-Drop = Annotated[
-    list[str] | None, Option(metavar="COL", help="A column to ignore; may be repeated.")
-]
-Categorical = Annotated[
-    list[str] | None,
-    Option(metavar="COL", help="A column whose numbers are codes; may be repeated."),
-]
-OutFile = Annotated[
-    Path, Option(dir_okay=False, help="A .csv, .tsv, .parquet, .xlsx or .npz file.")
-]
-MaxAuc = Annotated[float, Option(min=0.5, max=1, help="The attackers' budget; 0.5 is chance.")]
-Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]
-Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
-Force = Annotated[bool, Option("--force", help="Replace outputs that exist.")]
-
-
-class Level(StrEnum):
-    CLASSIFIER_ONLY = "classifier-only"
-    REALISM = "realism"
-    FAIR = "fair"
-
-
-class Criterion(StrEnum):
-    INDEPENDENT = "independent"
-    GIVEN_TARGET = "given-target"
+app.add_typer(table_commands.app)
 
 
 class Method(StrEnum):
     GUARDED = "guarded"
     LINEAR_SARL = "linear-sarl"
     KERNEL_SARL = "kernel-sarl"
-
-
-Hiding = Annotated[
-    Criterion, Option(help="given-target judges only what the target itself does not tell.")
-]
 
 
 @app.command(epilog="Example: fairrep fit loans.csv --target repaid --sensitive sex --out encoder")
@@ -109,7 +79,7 @@ def fit(
     """Find the most useful encoder that can be certified within a leakage budget."""
     if levels != "auto" and not levels.isdecimal():
         raise typer.BadParameter(f"{levels!r} is not a whole number or auto", param_hint="--levels")
-    with _session(as_json) as (progress, show):
+    with session(as_json) as (progress, show):
         from fairrep.cli import fit, inputs
 
         columns = inputs.Columns(
@@ -144,7 +114,7 @@ def transform(
     force: Force = False,
 ) -> None:
     """Write a table's embedding, row for row."""
-    with _session(as_json) as (_, show):
+    with session(as_json) as (_, show):
         from fairrep.cli import transform
 
         show(transform.run(encoder, table, out, keep or [], unchecked, force))
@@ -166,7 +136,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Measure what a table or an embedding gives away."""
-    with _session(as_json) as (progress, show):
+    with session(as_json) as (progress, show):
         from fairrep.cli import audit, inputs
 
         columns = inputs.Columns(target, sensitive, drop or [], categorical or [], group_by)
@@ -175,100 +145,12 @@ def audit(
         show(audit.run(labelled, criterion.value, seed))
 
 
-@app.command(
-    epilog="Example: fairrep synthesize loans.csv --target repaid --sensitive sex --out fair.csv"
-)
-def synthesize(
-    table: Table,
-    target: Target,
-    sensitive: Protected,
-    out: OutFile,
-    rows: Annotated[
-        int | None, Option(min=1, max=10**7, help="By default, as many as given.")
-    ] = None,
-    max_gap: Annotated[
-        float, Option(min=0, max=1, help="The groups' gap in the target; 1 allows any.")
-    ] = GAN["limits"]["label_parity_gap"],
-    steps: Annotated[int, Option(min=1, max=10**5)] = GAN["steps"],
-    drop: Drop = None,
-    seed: Seed = 0,
-    as_json: Json = False,
-    force: Force = False,
-) -> None:
-    """Generate a table with FairGAN, in which the groups have the same targets."""
-    with _session(as_json) as (progress, show):
-        from fairrep.cli import generate
-
-        parts = generate.read_parts(table, target, sensitive, drop, seed)
-        show(generate.synthesize(parts, out, rows, max_gap, steps, seed, force, progress))
-
-
-@app.command(
-    epilog="Example: fairrep reprogram loans.csv loans.csv --source-target sector "
-    "--target repaid --sensitive sex --out moved.csv"
-)
-def reprogram(
-    source: Table,
-    table: Table,
-    source_target: Annotated[str, Option(metavar="COL", help="What SOURCE's classifier predicts.")],
-    target: Target,
-    sensitive: Protected,
-    out: OutFile,
-    carry: Annotated[
-        list[str] | None,
-        Option(metavar="COL=SOURCE_COL", help="Which column carries which; by default, namesakes."),
-    ] = None,
-    level: Level = Level.FAIR,
-    max_auc: MaxAuc = REPROGRAMMING["limits"]["fair"]["attacker_auc"],
-    waive_under: WaiveUnder = 0,
-    steps: Annotated[
-        int | None, Option(min=1, max=10**5, help="By default, the level's own.")
-    ] = None,
-    drop: Drop = None,
-    seed: Seed = 0,
-    as_json: Json = False,
-    force: Force = False,
-) -> None:
-    """Rewrite TABLE's rows so that a frozen classifier of SOURCE predicts TABLE's target."""
-    with _session(as_json) as (progress, show):
-        from fairrep.cli import generate
-
-        parts = generate.read_parts(table, target, sensitive, drop, seed)
-        origin = generate.read_source(source, source_target, drop)
-        options = level.value, max_auc, waive_under, steps, seed, force
-        show(generate.reprogram(origin, parts, out, carry, *options, progress))
-
-
 @app.command(epilog="Example: fairrep example loans.csv")
 def example(out: Path, force: Force = False) -> None:
     """Write a made-up table of loans to try the commands on."""
-    with _session(False):
+    with session(False):
         from fairrep.tabular.example import loans
         from fairrep.tabular.writing import require_writable, write_table
 
         require_writable(out, force)
         write_table(out, loans())
-
-
-@contextlib.contextmanager
-def _session(as_json: bool) -> Iterator[tuple[Callable[[str, float], None], Callable[[Any], None]]]:
-    """A progress bar on a terminal, a way to show the outcome, and errors without a traceback."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
-    task = bar.add_task("Reading", total=1)
-
-    def show(outcome: Any) -> None:
-        bar.stop()
-        typer.echo(outcome.json() if as_json else outcome.text())
-        if outcome.failed:
-            raise typer.Exit(1)
-
-    try:
-        with bar:
-            yield lambda step, done: bar.update(task, description=step, completed=done), show
-    except (ValueError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(2) from None

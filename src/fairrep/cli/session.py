@@ -1,0 +1,31 @@
+"""What surrounds every command: its progress, its outcome and its errors."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import typer
+
+
+@contextlib.contextmanager
+def session(as_json: bool) -> Iterator[tuple[Callable[[str, float], None], Callable[[Any], None]]]:
+    """A progress bar on a terminal, a way to show the outcome, and errors without a traceback."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("Reading", total=1)
+
+    def show(outcome: Any) -> None:
+        bar.stop()
+        typer.echo(outcome.json() if as_json else outcome.text())
+        if outcome.failed:
+            raise typer.Exit(1)
+
+    try:
+        with bar:
+            yield lambda step, done: bar.update(task, description=step, completed=done), show
+    except (ValueError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(2) from None
