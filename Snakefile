@@ -7,6 +7,7 @@ configfile: "config.yaml"
 
 
 include: "workflow/rules/common/setup.smk"
+include: "workflow/rules/common/forking.smk"
 include: "workflow/rules/common/studies.smk"
 include: "workflow/rules/common/sources.smk"
 include: "workflow/rules/common/scenarios.smk"
@@ -44,6 +45,10 @@ rule offline:
     """Everything that needs no download."""
     input:
         target_files(*(name for name in REPORTED if not sources_of(name))),
+
+
+onstart:
+    fork_jobs()
 
 
 onsuccess:

@@ -6,8 +6,6 @@ rule fit_sweep:
         "results/studies/{study}/{method}/embeddings.safetensors",
     log:
         "logs/fit/{study}/{method}.log",
-    benchmark:
-        "logs/costs/fit_sweep/{study}/{method}.tsv"
     priority: 1
     conda:
         ENVIRONMENT
@@ -29,8 +27,6 @@ rule project_gaussians:
         "results/studies/gaussians/projections.csv",
     log:
         "logs/project.log",
-    benchmark:
-        "logs/costs/project_gaussians.tsv"
     conda:
         ENVIRONMENT
     params:

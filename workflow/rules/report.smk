@@ -6,8 +6,6 @@ rule make_table:
         table_files("{name}"),
     log:
         "logs/tables/{name}.log",
-    benchmark:
-        "logs/costs/make_table/{name}.tsv"
     wildcard_constraints:
         name=any_output("table", "points"),
     conda:
@@ -27,8 +25,6 @@ rule draw_figure:
         figure_files("{name}"),
     log:
         "logs/figures/{name}.log",
-    benchmark:
-        "logs/costs/draw_figure/{name}.tsv"
     wildcard_constraints:
         name=any_output("figure", "points"),
     conda:
@@ -50,8 +46,6 @@ rule draw_projections:
         figure_files("{name}"),
     log:
         "logs/figures/{name}.log",
-    benchmark:
-        "logs/costs/draw_projections/{name}.tsv"
     wildcard_constraints:
         name=any_output("figure", "projections"),
     conda:
@@ -97,8 +91,6 @@ rule judge_claims:
         headlines=HEADLINES,
     log:
         "logs/verdicts.log",
-    benchmark:
-        "logs/costs/judge_claims.tsv"
     conda:
         ENVIRONMENT
     params:
@@ -114,8 +106,6 @@ rule draw_agreement:
         figure_files("agreement"),
     log:
         "logs/figures/agreement.log",
-    benchmark:
-        "logs/costs/draw_agreement.tsv"
     conda:
         ENVIRONMENT
     params:
