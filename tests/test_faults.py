@@ -46,7 +46,9 @@ def test_killed_at_random_moments(folder, undisturbed):
             command(folder, "table1"), cwd=folder, stderr=subprocess.PIPE, start_new_session=True
         )
         next(line for line in run.stderr if line.endswith(b"started\n"))
-        time.sleep(random.Random(attempt).uniform(0, 4))
+        if attempt:  # the first kill falls among the imports, the others just after a job
+            next(line for line in run.stderr if line.startswith(b"["))
+        time.sleep(random.Random(attempt).uniform(0, 0.2))
         os.killpg(run.pid, signal.SIGKILL)
         run.communicate()
         if not attempt:

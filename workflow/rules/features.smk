@@ -35,10 +35,10 @@ rule extract_features:
         "logs/extract_features.log",
     benchmark:
         "logs/costs/extract_features.tsv"
-    priority: 2
+    priority: 3
     conda:
         ENVIRONMENT
-    threads: workflow.cores
+    threads: max(1, workflow.cores // 2)  # it would wait for all of them until the run's end
     resources:
         gpu=gpus_wanted(),
     params:
@@ -59,7 +59,7 @@ rule prepare_features:
         "logs/costs/prepare_features/{study}.tsv"
     wildcard_constraints:
         study=any_study(lambda study: study["data"] == "cifar100"),
-    priority: 2
+    priority: 3
     conda:
         ENVIRONMENT
     params:

@@ -9,6 +9,7 @@ rule probe_sweep:
         "logs/probe/{study}/{method}.log",
     benchmark:
         "logs/costs/probe_sweep/{study}/{method}.tsv"
+    priority: 1
     conda:
         ENVIRONMENT
     params:

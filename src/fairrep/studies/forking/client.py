@@ -9,10 +9,11 @@ import sys
 
 
 def main(address: str, script: str) -> None:
+    request = script, os.getcwd(), dict(os.environ)  # noqa: PTH109 (pathlib is slow to import)
     connection, started = socket.socket(socket.AF_UNIX), b""
     with contextlib.suppress(OSError):
         connection.connect(address)
-        connection.sendall(marshal.dumps((script, os.getcwdb(), dict(os.environ))))
+        connection.sendall(marshal.dumps(request))
         started = connection.recv(1)
     if not started:
         os.execv(sys.executable, [sys.executable, script])

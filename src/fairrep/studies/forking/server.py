@@ -20,7 +20,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-Request = tuple[str, bytes, dict[str, str]]  # a script, its working folder and its environment
+Request = tuple[str, str, dict[str, str]]  # a script, its working folder and its environment
 
 
 class Server:
@@ -86,7 +86,7 @@ class Server:
         os._exit(0)
 
 
-def run(script: str, folder: bytes, environment: dict[str, str]) -> None:
+def run(script: str, folder: str, environment: dict[str, str]) -> None:
     """Leave no trace of the state that all forks share, and run the script."""
     os.chdir(folder)
     os.environ.clear()
