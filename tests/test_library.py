@@ -124,8 +124,8 @@ def test_damaged_foreign_and_newer_files_are_named(tmp_path):
         path.write_bytes(content)
         with pytest.raises(ValueError, match="damaged"):
             load(path)
-    save_tree(path, tree | {"version": 3})
-    with pytest.raises(ValueError, match="format 3 .* upgrade"):
+    save_tree(path, tree | {"version": 4})
+    with pytest.raises(ValueError, match="format 4 .* upgrade"):
         load(path)
 
 

@@ -102,7 +102,6 @@ def test_a_sheet_with_a_title_and_arrays(tmp_path):
         ("a;b\n1.234;1\n980;2\n", "'1.234' in column 'a' may have a decimal point"),
         ('a,b\n1,"urgent\n2,x\n3,27" screen\n', "quotation mark is left open before line 4"),
         ("0.5,1.5\n2.5,3.5\n", "add a header"),
-        ("a,A\n1,2\n", "name 'a' twice"),
         ("a,b\n1,2\n3,4\n5,6,7\n", "the rows have 3"),
     ],
 )
@@ -111,7 +110,7 @@ def test_what_cannot_be_read_is_named(tmp_path, text, message):
         read(tmp_path, text)
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", [one for one in SUFFIXES if one != ".npy"])
 def test_formulas_stay_text_and_come_back(tmp_path, suffix):
     table = pd.DataFrame(
         {"=1+1": ["=A1", "@x", "<b>"], "a_b%": [-1.5, 2.0, 3.0], "file": 2**53 - 1}

@@ -17,9 +17,12 @@ from fairrep.cli.options import (
     Hiding,
     Json,
     MaxAuc,
+    Missing,
+    Names,
     OutFile,
     Seed,
     Sensitive,
+    Sheet,
     Table,
     Targets,
     WaiveUnder,
@@ -36,6 +39,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(table_commands.app)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib import metadata
+
+        typer.echo(f"fairrep {metadata.version('fairrep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _main(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 class Method(StrEnum):
@@ -72,6 +92,9 @@ def fit(
     ] = False,
     drop: Drop = None,
     categorical: Categorical = None,
+    names: Names = None,
+    missing: Missing = None,
+    sheet: Sheet = None,
     seed: Seed = 0,
     as_json: Json = False,
     force: Force = False,
@@ -82,9 +105,8 @@ def fit(
     with session(as_json) as (progress, show):
         from fairrep.cli import fit, inputs
 
-        columns = inputs.Columns(
-            target, sensitive, drop or [], categorical or [], group_by, independent_rows
-        )
+        columns = inputs.Columns(target, sensitive, drop or [], group_by, independent_rows)
+        reading = inputs.ReadOptions(names, missing, sheet, categorical)
         parameters = {
             "max_auc": max_auc,
             "criterion": criterion.value,
@@ -94,7 +116,7 @@ def fit(
             "waive_under": waive_under,
         }
         request = fit.Request(
-            table, columns, out, method.value, parameters, seed, include_rows, force
+            table, columns, reading, out, method.value, parameters, seed, include_rows, force
         )
         show(fit.run(request, progress))
 
@@ -110,14 +132,18 @@ def transform(
     unchecked: Annotated[
         bool, Option("--unchecked", help="Take rows unlike the fit's, without its guarantee.")
     ] = False,
+    names: Names = None,
+    missing: Missing = None,
+    sheet: Sheet = None,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
     """Write a table's embedding, row for row."""
     with session(as_json) as (_, show):
-        from fairrep.cli import transform
+        from fairrep.cli import inputs, transform
 
-        show(transform.run(encoder, table, out, keep or [], unchecked, force))
+        reading = inputs.ReadOptions(names, missing, sheet)
+        show(transform.run(encoder, table, reading, out, keep or [], unchecked, force))
 
 
 @app.command(epilog="Example: fairrep audit loans.csv --target repaid --sensitive sex")
@@ -132,6 +158,9 @@ def audit(
     group_by: GroupBy = None,
     drop: Drop = None,
     categorical: Categorical = None,
+    names: Names = None,
+    missing: Missing = None,
+    sheet: Sheet = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
@@ -139,8 +168,9 @@ def audit(
     with session(as_json) as (progress, show):
         from fairrep.cli import audit, inputs
 
-        columns = inputs.Columns(target, sensitive, drop or [], categorical or [], group_by)
-        labelled = inputs.read_labelled(table, columns, embedding)
+        columns = inputs.Columns(target, sensitive, drop or [], group_by)
+        reading = inputs.ReadOptions(names, missing, sheet, categorical)
+        labelled, _ = inputs.read_labelled(table, columns, reading, embedding)
         progress("Attacking", 0)
         show(audit.run(labelled, criterion.value, seed))
 
@@ -153,4 +183,4 @@ def example(out: Path, force: Force = False) -> None:
         from fairrep.tabular.writing import require_writable, write_table
 
         require_writable(out, force)
-        write_table(out, loans())
+        write_table(out, loans(), force)

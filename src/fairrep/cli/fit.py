@@ -3,21 +3,20 @@
 import json
 import shlex
 import warnings
-from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from fairrep.cli.inputs import Columns, read_labelled
 from fairrep.cli.outcome import Outcome, Progress
-from fairrep.core.files import atomic
+from fairrep.core.files import require_absent, together
 from fairrep.encoders.audited_sarl import AuditedSARL
 from fairrep.encoders.base import NothingToKeepError
 from fairrep.encoders.budgeted import BudgetedEncoder, BudgetError, ReadingWarning
 from fairrep.encoders.guarded.estimator import Guarded
 from fairrep.encoders.saving import FILE_NAME
 from fairrep.report.encoder_report import EncoderReport
-from fairrep.tabular.writing import require_absent
+from fairrep.tabular.reading import ReadOptions
 
 REPORT_FILES = ("report.html", "report.json", "front.png")
 OWN_OPTIONS = {"guarded": ("levels", "balance"), "linear-sarl": ("lam",), "kernel-sarl": ("lam",)}
@@ -27,6 +26,7 @@ OWN_OPTIONS = {"guarded": ("levels", "balance"), "linear-sarl": ("lam",), "kerne
 class Request:
     table: Path
     columns: Columns
+    reading: ReadOptions
     out: Path
     method: str
     parameters: dict[str, Any] = field(default_factory=dict)  # None where no option was given
@@ -47,7 +47,8 @@ class Request:
 
     def command(self, changes: dict[str, Any]) -> str:
         """This request with other parameters, as a line for the shell."""
-        options = asdict(self.columns) | {"out": self.out, "method": self.method}
+        options = asdict(self.columns) | asdict(self.reading)
+        options |= {"out": self.out, "method": self.method}
         options |= self.parameters | changes
         options |= {"seed": self.seed, "include_rows": self.include_rows, "force": self.force}
         defaults = {"method": "guarded", "criterion": "independent", "seed": 0, "waive_under": 0}
@@ -68,8 +69,8 @@ class Request:
 
 def run(request: Request, progress: Progress) -> Outcome:
     encoder = request.encoder()
-    _require_free(request.out, request.force)
-    labelled = read_labelled(request.table, request.columns)
+    _require_free(request)
+    labelled, readings = read_labelled(request.table, request.columns, request.reading)
     people, notes = labelled.people()
     progress("Fitting", 0.2)
     failure = ""
@@ -85,6 +86,9 @@ def run(request: Request, progress: Progress) -> Outcome:
             encoder = error.closest
         except NothingToKeepError as error:
             failure = str(error)
+    if features := encoder.features_:
+        used = {column.name: readings[column.name] for column in features.columns}
+        encoder.features_ = replace(features, readings=used)
     notes += [str(one.message) for one in warned if one.category is ReadingWarning]
     if request.include_rows and request.method != "kernel-sarl":
         notes.append("--include-rows has no effect without --method kernel-sarl")
@@ -101,34 +105,35 @@ def run(request: Request, progress: Progress) -> Outcome:
     return _write(report, request)
 
 
-def _require_free(out: Path, force: bool) -> None:
-    """The report of a refusal may be replaced, so that the command that it suggests runs."""
-    require_absent(out / FILE_NAME, force)
-    try:
-        if json.loads((out / "report.json").read_text(encoding="utf-8"))["met"] is False:
-            return
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
+def _require_free(request: Request) -> None:
+    out = request.out
+    require_absent(out / FILE_NAME, request.force, [request.table])
     for name in REPORT_FILES:
-        require_absent(out / name, force)
+        require_absent(out / name, request.force or _holds_refusal(out), [request.table])
+
+
+def _holds_refusal(out: Path) -> bool:
+    """The report of a refusal may be replaced, so that the command that it suggests runs."""
+    try:
+        return json.loads((out / "report.json").read_text(encoding="utf-8"))["met"] is False
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
 
 
 def _write(report: EncoderReport, request: Request) -> Outcome:
-    """No file is replaced until all are written, so a report is never beside another encoder."""
+    """The files are replaced as one, so a report is never beside another encoder."""
+    _require_free(request)  # again: another run may have ended meanwhile
     out, has_encoder = request.out, (request.out / FILE_NAME).exists()
     folder = out / "refused" if has_encoder and not report.met else out
-    with ExitStack() as stack:
-        saved = stack.enter_context(atomic(out / FILE_NAME)) if report.met else None
-        page, summary = (stack.enter_context(atomic(folder / name)) for name in REPORT_FILES[:2])
+    paths = [folder / name for name in [FILE_NAME] * report.met + list(REPORT_FILES)]
+    with together(paths, force=request.force or _holds_refusal(folder)) as scratches:
+        saved, (page, summary, front) = scratches[0] if report.met else None, scratches[-3:]
         if saved:
             report.encoder.save(saved, include_rows=request.include_rows)
-        front = stack.enter_context(atomic(folder / REPORT_FILES[2])) if report.assessment else None
         facts = report.facts(saved) | {"out": str(out), "report": str(folder / REPORT_FILES[0])}
         report.write(page, front, facts)
         written = "the encoder and " if saved else "no encoder, but "
         text = f"{report.text()}\n\nWrote {written}{folder / REPORT_FILES[0]}."
         outcome = Outcome(text, facts, report.notes, failed=not report.met)
         summary.write_text(outcome.json(), encoding="utf-8")
-    if not front:
-        (folder / REPORT_FILES[2]).unlink(missing_ok=True)
     return outcome

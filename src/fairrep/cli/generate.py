@@ -104,7 +104,7 @@ def synthesize(
     scores |= gap(chosen) | measure_realism(parts.test, sample[: len(parts.test)], codec, seed)
     caution = "numbers are drawn from the real columns' values, so the rows are not anonymous"
     table = model.sample(rows or len(parts.table), chosen, seed)
-    return _written(out, table, scores, [*parts.notes, caution])
+    return _written(out, force, table, scores, [*parts.notes, caution])
 
 
 def reprogram(
@@ -180,7 +180,7 @@ def reprogram(
     scores |= measure_realism(test, generated.carried, model.carried, seed)
     whole = model.generate(parts.table, member, seed)
     table = whole.rows.assign(**{f"predicted_{label}": whole.predicted})
-    return _written(out, table, scores, notes, judged=level == "fair")
+    return _written(out, force, table, scores, notes, judged=level == "fair")
 
 
 def _cleaned(table: pd.DataFrame, labels: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -223,9 +223,15 @@ def _refused(
 
 
 def _written(
-    out: Path, table: pd.DataFrame, scores: Scores, notes: Sequence[str], *, judged: bool = True
+    out: Path,
+    force: bool,
+    table: pd.DataFrame,
+    scores: Scores,
+    notes: Sequence[str],
+    *,
+    judged: bool = True,
 ) -> Outcome:
-    write_table(out, table)
+    write_table(out, table, force)
     lines = [
         f"  {name.replace('_', ' ')}: {value:.3f}"
         for name, value in scores.items()

@@ -1,11 +1,12 @@
 """The table that `fit` and `audit` work on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from fairrep.core.messages import name_key
+from fairrep.tabular.cells import Reading
 from fairrep.tabular.labelled import Labelled
-from fairrep.tabular.reading import read_table
+from fairrep.tabular.reading import ReadOptions, read_file
 
 
 @dataclass(frozen=True)
@@ -15,28 +16,20 @@ class Columns:
     target: list[str]
     sensitive: list[str]
     drop: list[str]
-    categorical: list[str]
     group_by: str | None = None
     independent_rows: bool = False
 
 
-def read_labelled(path: Path, columns: Columns, embedding: Path | None = None) -> Labelled:
+def read_labelled(
+    path: Path, columns: Columns, options: ReadOptions, embedding: Path | None = None
+) -> tuple[Labelled, dict[str, Reading]]:
     """With `embedding`, that file's columns are the inputs and `path` gives only the labels."""
-    table = read_table(path, [*columns.target, *columns.sensitive])
-    labelled = Labelled.of(
-        table,
-        columns.target,
-        columns.sensitive,
-        columns.drop,
-        columns.categorical,
-        columns.group_by,
-        columns.independent_rows,
-    )
-    if embedding is None:
-        return labelled
-    z = read_table(embedding)
-    if len(z) != len(table):
-        raise ValueError(f"{embedding} has {len(z):,} rows, but {path} has {len(table):,}")
-    ignored = set(map(name_key, columns.drop))
-    kept = [name for name in z if name_key(name) not in ignored]
-    return replace(labelled, inputs=z.loc[labelled.labels.index, kept])
+    file = read_file(path, [*columns.target, *columns.sensitive], options)
+    z = None
+    if embedding:
+        z, ignored = read_file(embedding).table, set(map(name_key, columns.drop))
+        if len(z) != len(file.table):
+            raise ValueError(f"{embedding} has {len(z):,} rows, but {path} has {len(file.table):,}")
+        z = z[[name for name in z if name_key(name) not in ignored]]
+    labelled = Labelled.of(file.table, **asdict(columns), inputs=z)
+    return replace(labelled, notes=file.notes + labelled.notes), file.readings

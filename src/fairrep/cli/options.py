@@ -28,8 +28,17 @@ Categorical = Annotated[
     list[str] | None,
     Option(metavar="COL", help="A column whose numbers are codes; may be repeated."),
 ]
+Names = Annotated[
+    str | None, Option(metavar="A,B,…", help="The columns' names, for a file without a header.")
+]
+Missing = Annotated[
+    list[str] | None, Option(metavar="WORD", help="A cell that means missing; may be repeated.")
+]
+Sheet = Annotated[
+    str | None, Option(metavar="NAME", help="Of an xlsx file; by default, the first visible one.")
+]
 OutFile = Annotated[
-    Path, Option(dir_okay=False, help="A .csv, .tsv, .parquet, .xlsx or .npz file.")
+    Path, Option(dir_okay=False, help="A .csv, .tsv, .parquet, .xlsx, .npz or .npy file.")
 ]
 MaxAuc = Annotated[float, Option(min=0.5, max=1, help="The attackers' budget; 0.5 is chance.")]
 Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same result.")]

@@ -1,6 +1,7 @@
 """What surrounds every command: its progress, its outcome and its errors."""
 
 import contextlib
+import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ import typer
 
 @contextlib.contextmanager
 def session(as_json: bool) -> Iterator[tuple[Callable[[str, float], None], Callable[[Any], None]]]:
-    """A progress bar on a terminal, a way to show the outcome, and errors without a traceback."""
+    """A progress bar on a terminal, a way to show the outcome, and an exit code for each error."""
     from rich.console import Console
     from rich.progress import Progress
 
@@ -29,3 +30,8 @@ def session(as_json: bool) -> Iterator[tuple[Callable[[str, float], None], Calla
     except (ValueError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(2) from None
+    except (typer.Exit, typer.BadParameter):
+        raise
+    except Exception:  # Python's own code, 1, is that of a missed budget here
+        typer.echo(f"{traceback.format_exc()}\nError: this was not expected.", err=True)
+        raise typer.Exit(3) from None

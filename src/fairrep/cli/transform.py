@@ -1,6 +1,6 @@
 """`fairrep transform`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,44 +12,78 @@ from fairrep.core.messages import find_columns, name_key
 from fairrep.encoders.budgeted import BudgetedEncoder
 from fairrep.encoders.likeness import UnlikeRowsError
 from fairrep.encoders.saving import load
-from fairrep.tabular.features import COPY
-from fairrep.tabular.reading import read_table
+from fairrep.tabular.cells import Reading, is_text
+from fairrep.tabular.features import COPY, Number, TableFeatures
+from fairrep.tabular.reading import FRACTION, ReadOptions, first_name, read_file
 from fairrep.tabular.writing import require_writable, write_table
 
 
 def run(
-    saved: Path, path: Path, out: Path, keep: Sequence[str], unchecked: bool, force: bool
+    saved: Path,
+    path: Path,
+    options: ReadOptions,
+    out: Path,
+    keep: Sequence[str],
+    unchecked: bool,
+    force: bool,
 ) -> Outcome:
-    require_writable(out, force)
+    require_writable(out, force, [saved, path])
     encoder = load(saved)
-    needed = [column.name for column in encoder.features_.columns] if encoder.features_ else []
-    table = read_table(path, needed)
-    kept = find_columns(table, keep)
-    left_out = encoder.features_.left_out if encoder.features_ else {}
-    sensitive = [*encoder.sensitive_names_, *(name for name in left_out if left_out[name] == COPY)]
-    for name in kept:
-        if name_key(name) in map(name_key, sensitive):
-            raise ValueError(f"{name!r} is sensitive, and cannot be kept beside the embedding")
-        for target, reason in getattr(encoder, "unsafe_targets_", {}).items():
-            if name_key(name) == name_key(target):
-                raise ValueError(
-                    f"{name!r} cannot be kept beside the embedding: {reason}. {_remedy(encoder)}"
-                )
-    embedding = pd.DataFrame(_embedding(encoder, table, unchecked)).add_prefix("z")
+    features, needed = encoder.features_, list(getattr(encoder, "feature_names_in_", []))
+    needed = [column.name for column in features.columns] if features else needed
+    is_matrix = path.suffix.lower() == ".npy"  # whose columns have no names
+    file = read_file(
+        path, needed, options, _readings(features) if features and not is_matrix else None
+    )
+    table, kept = file.table, find_columns(file.table, keep)
+    _require_safe(kept, encoder)
+    rows = _embedding(encoder, table.to_numpy() if is_matrix else table, unchecked)
+    embedding = pd.DataFrame(rows).add_prefix("z")
     if clash := set(kept) & set(embedding):
         raise ValueError(f"the kept column {clash.pop()!r} has the name of an embedding column")
-    write_table(out, pd.concat([*_unaltered(path, needed, table[kept]), embedding], axis=1))
-    notes = encoder.features_.unknown_values(table) if encoder.features_ else []
+    written = read_file(path, needed, options, verbatim=True).table if kept else table
+    copied = [_unaltered(table[name], written[name]) for name in kept]
+    write_table(out, pd.concat([*copied, embedding], axis=1), force)
+    notes = file.notes + (features.unknown_values(table) if features and not is_matrix else [])
     if inputs := [name for name in kept if name_key(name) in map(name_key, needed)]:
         notes.append(f"{', '.join(map(repr, inputs))}: an input that is kept is not protected")
     if unchecked:
         notes.append("the rows were not compared with those of the fit, whose verdict may not hold")
-    rows, columns = embedding.shape
-    facts = {"out": str(out), "rows": rows, "columns": columns}
-    return Outcome(f"Wrote {rows:,} rows of a {columns}-column embedding to {out}.", facts, notes)
+    count, columns = embedding.shape
+    facts = {"out": str(out), "rows": count, "columns": columns}
+    return Outcome(f"Wrote {count:,} rows of a {columns}-column embedding to {out}.", facts, notes)
 
 
-def _embedding(encoder: Any, table: pd.DataFrame, unchecked: bool) -> np.ndarray:
+def _readings(features: TableFeatures) -> dict[str, Reading]:
+    """Those of the fit's file or, where the encoder has none, as its features imply."""
+    implied = {}
+    for one in features.columns:
+        if isinstance(one, Number):
+            implied[one.name] = Reading("date" if one.dates else "number")
+        else:
+            fractions = [value for value in one.values if FRACTION.fullmatch(value)]
+            numeric = all(
+                value in fractions or value.lstrip("-").isdecimal() for value in one.values if value
+            )
+            implied[one.name] = Reading("number" if fractions and numeric else "text")
+    return implied | features.readings
+
+
+def _require_safe(kept: Sequence[str], encoder: Any) -> None:
+    left_out = encoder.features_.left_out if encoder.features_ else {}
+    sensitive = [*encoder.sensitive_names_, *(name for name in left_out if left_out[name] == COPY)]
+    for name in kept:
+        keys = {name_key(name), name_key(first_name(name))}
+        if keys & set(map(name_key, sensitive)):
+            raise ValueError(f"{name!r} is sensitive, and cannot be kept beside the embedding")
+        for target, reason in getattr(encoder, "unsafe_targets_", {}).items():
+            if name_key(target) in keys:
+                raise ValueError(
+                    f"{name!r} cannot be kept beside the embedding: {reason}. {_remedy(encoder)}"
+                )
+
+
+def _embedding(encoder: Any, table: pd.DataFrame | np.ndarray, unchecked: bool) -> np.ndarray:
     if not isinstance(encoder, BudgetedEncoder):
         return encoder.transform(table)
     try:
@@ -64,10 +98,7 @@ def _remedy(encoder: BudgetedEncoder) -> str:
     return "given-target covers the bands of a quantity: cut it into classes, and fit on those"
 
 
-def _unaltered(path: Path, expected: Sequence[str], kept: pd.DataFrame) -> Iterator[pd.Series]:
-    """The columns as they were read or, where that changes a cell such as 007, as text."""
-    written = read_table(path, expected, verbatim=True) if kept.shape[1] else kept
-    for name, column in kept.items():
-        cells = written.get(name, column)
-        same = column.astype("string").equals(cells.astype("string"))
-        yield column if same else cells
+def _unaltered(read: pd.Series, written: pd.Series) -> pd.Series:
+    """The column as it was read or, where that changes a cell such as 007, as it was written."""
+    same = read.astype("string").equals(written.astype("string"))
+    return read if same else written.astype("string") if is_text(written) else written

@@ -1,12 +1,15 @@
 """Targets and sensitive attributes as users give them: labels, numbers, or several columns."""
 
 import itertools
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from fairrep.core.containers import as_frame
 
 MAX_CLASSES = 1000
 MAX_FLOAT_CLASSES = 20
@@ -26,7 +29,7 @@ class Attribute:
     mean: float = 0.0  # of a quantity in its own units
     spread: float = 1.0
 
-    def take(self, rows: np.ndarray) -> "Attribute":
+    def take(self, rows: np.ndarray | slice) -> "Attribute":
         return replace(self, values=self.values[rows])
 
     def class_name(self, code: int) -> str:
@@ -98,19 +101,25 @@ class Labels(tuple[Attribute, ...]):
         names = [" & ".join(one.class_name(one.values[row]) for one in columns) for row in first]
         return Attribute(" & ".join(one.name for one in columns), codes, len(names), names)
 
-    def for_fit(self) -> np.ndarray | pd.DataFrame:
+    def for_fit(self) -> np.ndarray | pd.Categorical | pd.DataFrame:
         """As an estimator takes them: classes as whole numbers, and quantities in their units."""
-        columns = {
-            one.name: one.values if one.classes else one.in_units(one.values) for one in self
-        }
+        columns = {one.name: _for_fit(one) for one in self}
         return pd.DataFrame(columns) if len(self) > 1 else columns[self[0].name]
 
 
+def _for_fit(attribute: Attribute) -> np.ndarray | pd.Categorical:
+    if not attribute.classes:
+        return attribute.in_units(attribute.values)
+    present = np.unique(attribute.values)
+    lost = len(present) > MAX_FLOAT_CLASSES and not _are_codes(present)  # some classes are absent
+    return pd.Categorical(attribute.values, ordered=True) if lost else attribute.values
+
+
 def read_attributes(given: Any, role: str, rows: int) -> Labels:
-    """Floats are quantities, unless they are a few whole numbers; all else is a class label."""
+    """Numbers are a quantity, unless they are few and whole, or integers that count classes."""
     if given is None:
         raise ValueError(f"{role} is required")
-    table = pd.DataFrame(given if isinstance(given, pd.Series | pd.DataFrame) else _array(given))
+    table = as_frame(given)
     if len(table) != rows or not table.shape[1]:
         raise ValueError(f"{role} has shape {table.shape}, but there are {rows} rows of features")
     numbered = "{role}" if table.shape[1] == 1 else "{role} {name}"
@@ -120,31 +129,26 @@ def read_attributes(given: Any, role: str, rows: int) -> Labels:
     )
 
 
-def _array(given: Any) -> np.ndarray:
-    # Through objects, so that a list of labels and None, or of mixed columns, is not made text.
-    if isinstance(given, list | tuple):
-        return np.array(given, dtype=object)
-    return np.asarray(from_torch(given))
-
-
-def from_torch(given: Any) -> Any:
-    """A tensor as an array, whatever its device, precision or gradient; all else as it is."""
-    if not hasattr(given, "detach"):
-        return given
-    tensor = given.detach().cpu()
-    return (
-        tensor.float() if tensor.is_floating_point() and tensor.itemsize < 4 else tensor
-    ).numpy()
+def _are_codes(distinct: Sequence[int] | np.ndarray) -> bool:
+    return distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1
 
 
 def _attribute(column: pd.Series, name: str) -> Attribute:
-    column = column.infer_objects()
     codes, labels = pd.factorize(column, sort=True)
     if missing := int(np.sum(codes < 0)):
         raise ValueError(f"{name} is missing in {missing} rows; drop or fill them")
     if len(labels) < 2:
         raise ValueError(f"{name} has one class only, the same value in every row")
-    if pd.api.types.is_float_dtype(column):
+    is_number = pd.api.types.infer_dtype(column) in ("floating", "mixed-integer-float", "decimal")
+    if pd.api.types.is_integer_dtype(column) and len(labels) > MAX_FLOAT_CLASSES:
+        is_number = not _are_codes(labels)
+        warnings.warn(
+            f"{name} has {len(labels):,} different integers, and is read as "
+            f"{'a quantity' if is_number else 'classes'}; pass floats for a quantity, and text "
+            "or a pandas Categorical for classes",
+            stacklevel=5,
+        )
+    if is_number:
         distinct = np.asarray(labels, dtype=np.float64)
         if not np.isfinite(distinct).all():
             raise ValueError(f"{name} has infinite values")

@@ -1,10 +1,14 @@
 """Looking up the names that users type, and saying which was meant."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
 MOST_LISTED = 20
+# Full-width letters, and what is invisible. Unicode's NFKC would also take 10³ for 103.
+PLAIN_FORMS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFFEF)}
+PLAIN_FORMS |= dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"), "")
 
 
 def unknown(kind: str, name: Any, known: Iterable[Any]) -> str:
@@ -39,4 +43,8 @@ def find_columns(columns: Iterable[Any], names: Iterable[str]) -> list[Any]:
 
 
 def name_key(name: Any) -> str:
-    return " ".join(str(name).split()).casefold()
+    """One spelling for what looks the same: in any case, padding, width or form of accents."""
+    text = str(name)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(PLAIN_FORMS))
+    return " ".join(text.split()).casefold()

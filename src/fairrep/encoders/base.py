@@ -1,18 +1,21 @@
 """What the public encoders share as scikit-learn transformers."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fairrep.core.containers import native, require_same_order
 from fairrep.core.files import PathLike
-from fairrep.core.labels import Labels, from_torch, read_attributes
+from fairrep.core.labels import Labels, read_attributes
 from fairrep.core.messages import find_columns
 from fairrep.encoders import saving
-from fairrep.tabular.features import TableFeatures, is_mixed
+from fairrep.tabular.features import TableFeatures
 
 CHECKS: dict[str, Any] = {"dtype": [np.float64, np.float32]}
 
@@ -27,6 +30,7 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     __metadata_request__fit = {"sensitive_features": True}
     features_: TableFeatures | None
+    means_: np.ndarray | None = None  # of a complete numeric frame, for the gaps of later ones
 
     def save(self, path: PathLike, *, include_rows: bool = False) -> None:
         """Write the encoder and its preprocessing, for `fairrep.load`."""
@@ -54,9 +58,17 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _read_training_rows(
         self, X: Any, y: Any, sensitive_features: Any
     ) -> tuple[np.ndarray, Labels, Labels]:
-        mixed = is_mixed(X)
+        require_same_order(X=X, y=y, sensitive_features=sensitive_features)
+        X = native(X)
+        is_frame = isinstance(X, pd.DataFrame)
+        mixed = is_frame and not all(
+            is_numeric_dtype(one) and not one.hasnans for _, one in X.items()
+        )
         x, targets, sensitive = self._read_labelled(X, y, sensitive_features, mixed)
-        self.features_ = TableFeatures.fit(X, sensitive).announced() if mixed else None
+        self.features_ = TableFeatures.fit(X, sensitive) if mixed else None
+        self.means_ = x.mean(0, dtype=np.float64) if is_frame and not mixed else None
+        for note in self.features_.notes() if self.features_ else ():
+            warnings.warn(note, stacklevel=3)
         return self.features_.encode(X) if self.features_ else x, targets, sensitive
 
     def _read_labelled(
@@ -67,9 +79,7 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self._check_parameters()
         if y is None:
             raise ValueError("the encoder requires y to be passed, but the target y is None")
-        x = validate_data(
-            self, from_torch(X), skip_check_array=as_table, **CHECKS, ensure_min_samples=2
-        )
+        x = validate_data(self, X, skip_check_array=as_table, **CHECKS, ensure_min_samples=2)
         targets = read_attributes(y, "y", len(x))
         sensitive = read_attributes(sensitive_features, "sensitive_features", len(x))
         self.sensitive_names_ = [attribute.name for attribute in sensitive]
@@ -77,13 +87,27 @@ class Encoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _read_new_rows(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
+        X = native(X)
         if self.features_:
-            if not isinstance(X, pd.DataFrame):
-                raise ValueError("this encoder was fitted on a table, and needs a data frame")
-            return self.features_.encode(X)
+            return self.features_.encode(X if isinstance(X, pd.DataFrame) else self._as_table(X))
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
             X = X[find_columns(X, self.feature_names_in_)].set_axis(self.feature_names_in_, axis=1)
-        return validate_data(self, from_torch(X), reset=False, **CHECKS)
+        means = self.means_ if isinstance(X, pd.DataFrame) else None
+        x = validate_data(
+            self, X, reset=False, ensure_all_finite=means is None or "allow-nan", **CHECKS
+        )
+        if means is not None and (gaps := np.isnan(x)).any():
+            return np.where(gaps, means, x).astype(x.dtype)
+        return x
+
+    def _as_table(self, array: Any) -> pd.DataFrame:
+        """An array stands for columns that were only numbered, as those of a matrix in a file."""
+        names = list(getattr(self, "feature_names_in_", map(str, range(self.n_features_in_))))
+        if names != [f"{names[0][:-1]}{number}" for number in range(len(names))]:
+            raise ValueError("this encoder was fitted on a table, and needs a data frame")
+        if np.shape(array)[1:] != (len(names),):
+            raise ValueError(f"X has shape {np.shape(array)}, but the fit had {len(names)} columns")
+        return pd.DataFrame(np.asarray(array), columns=names, copy=False)
 
     @property
     def _n_features_out(self) -> int:

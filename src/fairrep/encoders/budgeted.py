@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state, check_scalar
 
+from fairrep.core.containers import native, require_same_order
 from fairrep.encoders.assessment import Assessment, Trial, assess
 from fairrep.encoders.base import Encoder
 from fairrep.encoders.likeness import Likeness
@@ -84,6 +85,8 @@ class BudgetedEncoder(Encoder):
         check_scalar(self.waive_under, "waive_under", Integral, min_val=0)
 
     def _pose(self, X: Any, y: Any, sensitive_features: Any, groups: Any) -> Problem:
+        require_same_order(X=X, y=y, sensitive_features=sensitive_features, groups=groups)
+        X = native(X)
         is_table = isinstance(X, pd.DataFrame)
         inputs, targets, sensitive = self._read_labelled(X, y, sensitive_features, is_table)
         if self.max_auc is not None and len(inputs) < FEWEST_ROWS:

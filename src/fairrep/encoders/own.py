@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from fairrep.core.labels import from_torch
+from fairrep.core.containers import native
 from fairrep.core.messages import unknown
 from fairrep.core.splits import Rows, Split
 from fairrep.encoders.lookup import OwnCode, locate
@@ -72,7 +72,7 @@ def _embed(make: Callable[..., Any], setting: Setting, split: Split) -> dict[str
 def _transform(transformer: Any, rows: Rows) -> np.ndarray:
     wanted = _takes(transformer.transform, "sensitive_features")
     z = transformer.transform(rows.x.copy(), **_sensitive(rows, wanted))
-    z = np.asarray(z.toarray() if hasattr(z, "toarray") else from_torch(z), dtype=np.float32)
+    z = np.asarray(z.toarray() if hasattr(z, "toarray") else native(z), dtype=np.float32)
     if z.ndim not in (1, 2) or len(z) != len(rows.x) or not z.size:
         raise ValueError(f"transform returned shape {z.shape} for {len(rows.x)} rows")
     return z.reshape(len(z), -1)

@@ -9,7 +9,7 @@ import pandas as pd
 from fairrep.core.folds import stratified_sample
 from fairrep.core.labels import Labels
 from fairrep.leakage.groups import Groups, finest_groups, groups_of
-from fairrep.tabular.cells import plain_columns, require_no_stray_text
+from fairrep.tabular.cells import plain_columns
 from fairrep.tabular.features import Number, TableFeatures
 from fairrep.tabular.people import find_people
 
@@ -64,10 +64,7 @@ class Problem:
         train = train[: min(MOST_TRAINING_ROWS, MOST_TRAINING_VALUES // width)]
         features, notes = None, people.notes()
         if isinstance(inputs, pd.DataFrame):
-            for _, column in inputs.items():
-                require_no_stray_text(column)
-            rows = np.sort(train)
-            features = TableFeatures.fit(inputs.iloc[rows], sensitive.take(rows), people.take(rows))
+            features = TableFeatures.fit(inputs, sensitive, people, np.sort(train))
             inputs, notes = features.encode(inputs), notes + features.notes()
             notes += [
                 f"{column.name!r} holds dates, and rows from other times will be refused; drop it "

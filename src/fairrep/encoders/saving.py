@@ -14,7 +14,7 @@ from fairrep.core.files import PathLike
 from fairrep.core.store import load_tree, save_tree
 
 FORMAT = "fairrep encoder"
-VERSION = 2
+VERSION = 3
 FILE_NAME = "encoder.safetensors"
 # The only types that loading builds.
 HOMES = {
@@ -36,6 +36,7 @@ HOMES = {
     "GuardedNetwork": "encoders.guarded.legacy",
     "Layers": "encoders.guarded.legacy",
     "TableFeatures": "tabular.features",
+    "Reading": "tabular.cells",
     "Number": "tabular.features",
     "Category": "tabular.features",
 }

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
+from fairrep.core.containers import native, require_same_order
 from fairrep.core.folds import row_codes
-from fairrep.core.labels import Attribute, from_torch, read_attributes
+from fairrep.core.labels import Attribute, read_attributes
 from fairrep.leakage import bounds, metrics
 from fairrep.leakage.attackers import Attack, assign_folds, cross_fit, run_attacks
 from fairrep.leakage.exposure import exposures
@@ -38,6 +39,8 @@ def audit(
     Under "given-target", only what `Z` tells beyond y counts. `groups` (n,) tells whose each row
     is, so that attackers are scored on people whom they never saw.
     """
+    require_same_order(Z=Z, y=y, s=s, groups=groups)
+    Z = native(Z)
     if len(Z) > MOST_ROWS:
         raise ValueError(
             f"{len(Z):,} rows are beyond the audit's limit of {MOST_ROWS:,}; pass a sample"
@@ -46,7 +49,6 @@ def audit(
     texts = pd.DataFrame()
     if isinstance(Z, pd.Series | pd.DataFrame):
         Z, names, texts = every_column(pd.DataFrame(Z))
-    Z = from_torch(Z)
     z = check_array(
         np.asarray(Z)[:, None] if np.ndim(Z) == 1 else Z,
         dtype=[np.float64, np.float32],

@@ -140,9 +140,9 @@ class EncoderReport:
             "error_rates": found.errors.to_dict("records"),
         }
 
-    def write(self, page: Path, front: Path | None, facts: dict[str, Any]) -> None:
+    def write(self, page: Path, front: Path, facts: dict[str, Any]) -> None:
         context = {"report": self, "facts": facts, "found": self.assessment, "front": front}
-        if self.assessment and front:
+        if self.assessment:
             draw_front(self.assessment, front)
             context |= {"name": self._name(), "tables": self._tables(self.assessment)}
         page.write_text(render("encoder.html", **context), encoding="utf-8")

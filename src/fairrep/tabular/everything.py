@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from fairrep.tabular.cells import as_days, category_keys, plain_columns
+from fairrep.tabular.cells import as_days, category_keys, plain_columns, require_typed
 from fairrep.tabular.features import MOST_CATEGORIES, Category, feature_of, require_size
 
 MOST_CODED_COLUMNS = 30  # more columns of whole numbers are counts or pixels, and not codes
@@ -14,6 +14,7 @@ def every_column(table: pd.DataFrame) -> tuple[np.ndarray, list[str], pd.DataFra
     """A matrix, its columns' names, and the columns whose values it does not tell apart."""
     blocks, names, texts, coded = [], [], {}, {}
     table = plain_columns(table)
+    require_typed(table)
     for name, column in table.items():
         column = column.infer_objects().rename(str(name))
         if types.is_integer_dtype(column) and column.nunique() > MOST_CATEGORIES:

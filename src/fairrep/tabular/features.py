@@ -1,8 +1,7 @@
 """A mixed table as a matrix of features, by preprocessing that is saved with the encoder."""
 
-import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,22 @@ from pandas.api import types
 
 from fairrep.core.labels import Attribute
 from fairrep.core.messages import find_columns
-from fairrep.tabular.cells import as_days, category_keys, plain_columns, require_no_stray_text
-from fairrep.tabular.people import People, person_columns
+from fairrep.tabular.cells import (
+    Reading,
+    as_dates,
+    as_days,
+    category_keys,
+    interpret,
+    is_text,
+    plain_columns,
+    require_typed,
+)
+from fairrep.tabular.people import People, named_like_an_id, person_columns
 
 MOST_CATEGORIES = 100
 FEWEST_ROWS_A_CATEGORY = 5  # a rarer value teaches nothing, and may name a person
 MANY_VALUES = 50
+NOTED_SHARE = 0.01
 COPY = "is a copy of a sensitive column"
 NAMES_PEOPLE = "seems to name people"
 MAX_VALUES = 2 * 10**9
@@ -51,20 +60,26 @@ class Category:
 
     name: str
     values: list[str]
+    others: float = 0.0  # the share of the training rows that had none of them
 
     @property
     def width(self) -> int:
         return len(self.values)
 
+    def positions(self, column: pd.Series) -> np.ndarray:
+        codes, cells = pd.factorize(column, use_na_sentinel=False)
+        keys = category_keys(pd.Series(cells), set(self.values)).fillna("")
+        return pd.Index(self.values).get_indexer(keys)[codes]
+
     def encode(self, column: pd.Series) -> np.ndarray:
-        positions = pd.Index(self.values).get_indexer(category_keys(column).fillna(""))
-        return positions[:, None] == np.arange(self.width)
+        return self.positions(column)[:, None] == np.arange(self.width)
 
 
 @dataclass(frozen=True)
 class TableFeatures:
     columns: list[Number | Category]
     left_out: dict[str, str]  # column: why
+    readings: dict[str, Reading] = field(default_factory=dict)  # of columns that came as text
 
     @classmethod
     def fit(
@@ -72,53 +87,61 @@ class TableFeatures:
         table: pd.DataFrame,
         sensitive: Sequence[Attribute] = (),
         people: People | None = None,
+        rows: np.ndarray | slice = slice(None),
     ) -> "TableFeatures":
+        """What a column is, all rows decide. Its mean or categories come from `rows`."""
         table = plain_columns(table)
+        require_typed(table)
         people = people or People(None, person_columns(table, sensitive))
-        found = {
-            str(name): NAMES_PEOPLE
-            if name in people.columns
-            else feature_of(column.rename(str(name)), sensitive, people.codes)
-            for name, column in table.items()
-        }
+        sensitive, codes = [one.take(rows) for one in sensitive], people.take(rows).codes
+        found: dict[str, Number | Category | str] = {}
+        readings = {}
+        for name, column in table.items():
+            column, form = as_dates(column.rename(str(name)).infer_objects())
+            if name in people.columns:
+                found[column.name] = NAMES_PEOPLE
+            else:
+                found[column.name] = feature_of(column, sensitive, codes, rows)
+            if form and isinstance(found[column.name], Number):
+                readings[column.name] = Reading("date", form)
         left_out = {name: why for name, why in found.items() if isinstance(why, str)}
         columns = [one for one in found.values() if not isinstance(one, str)]
         if not columns:
             reasons = "".join(f"; {name!r} {why}" for name, why in left_out.items())
             raise ValueError(f"no column is left to learn from{reasons}")
-        return cls(columns, left_out)
+        return cls(columns, left_out, readings)
 
     def notes(self) -> list[str]:
-        return [f"{name!r} {why} and is left out" for name, why in self.left_out.items()]
-
-    def announced(self) -> "TableFeatures":
-        """The notes as warnings, for callers of the library."""
-        for note in self.notes():
-            warnings.warn(note, stacklevel=4)
-        return self
+        return [f"{name!r} {why} and is left out" for name, why in self.left_out.items()] + [
+            f"{one.name!r} keeps its {one.width} commonest values, and {one.others:.0%} of the "
+            "rows have none of them; merge rare values to use those rows"
+            for one in self.columns
+            if isinstance(one, Category) and one.others >= NOTED_SHARE
+        ]
 
     def unknown_values(self, table: pd.DataFrame) -> list[str]:
         """A note for each column with categories that training did not keep."""
-        notes = []
-        for column in (one for one in self.columns if isinstance(one, Category)):
-            keys = category_keys(table[find_columns(table, [column.name])[0]]).fillna("")
-            if count := int((~keys.isin(column.values)).sum()):
-                notes.append(
-                    f"{column.name!r} has a new, rare or missing value in {count:,} of "
-                    f"{len(table):,} rows, which counts as none of its categories"
-                )
-        return notes
+        return [
+            f"{one.name!r} has a new, rare or missing value in {count:,} of {len(table):,} rows, "
+            "which counts as none of its categories"
+            for one, name in zip(self.columns, self._found_in(table), strict=True)
+            if isinstance(one, Category) and (count := (one.positions(table[name]) < 0).sum())
+        ]
 
     def encode(self, table: pd.DataFrame) -> np.ndarray:
         """Columns are found by name; their order and any others do not matter."""
         table = plain_columns(table)
-        names = find_columns(table, [column.name for column in self.columns])
+        table = table[self._found_in(table)].set_axis([one.name for one in self.columns], axis=1)
+        typed = interpret(table[[n for n in self.readings if is_text(table[n])]], self.readings)[0]
         ends = np.cumsum([column.width for column in self.columns])
         require_size(len(table), ends[-1])
         matrix = np.empty((ends[-1], len(table)), dtype=np.float32).T
-        for column, name, end in zip(self.columns, names, ends, strict=True):
-            matrix[:, end - column.width : end] = column.encode(table[name])
+        for one, end in zip(self.columns, ends, strict=True):
+            matrix[:, end - one.width : end] = one.encode(typed.get(one.name, table[one.name]))
         return matrix
+
+    def _found_in(self, table: pd.DataFrame) -> list[str]:
+        return find_columns(table, [column.name for column in self.columns])
 
 
 def require_size(rows: int, width: int) -> None:
@@ -129,25 +152,22 @@ def require_size(rows: int, width: int) -> None:
         )
 
 
-def is_mixed(given: object) -> bool:
-    """Whether it is a data frame with anything but numbers, or with gaps."""
-    return isinstance(given, pd.DataFrame) and not all(
-        types.is_numeric_dtype(column) and column.notna().all() for _, column in given.items()
-    )
-
-
 def is_identifier(column: pd.Series) -> bool:
-    """Text that hardly repeats, or unique whole numbers that count the rows or are long codes."""
-    if types.is_integer_dtype(column):
-        if len(column) <= MANY_VALUES or not column.is_unique:
+    """Text that hardly repeats, or whole numbers that do not and are a counter, or long, or named
+    like an ID. What is marked as categorical never is one."""
+    if types.is_numeric_dtype(column):
+        numbers = column.dropna().to_numpy(np.float64)
+        if len(numbers) <= MANY_VALUES or np.any(numbers != numbers.round()):
             return False
-        low, high = int(column.min()), int(column.max())
-        counts_up = column.is_monotonic_increasing or high - low < 2 * len(column)
-        return counts_up or (low >= 10**7 and len(str(low)) == len(str(high)))
-    if types.is_numeric_dtype(column) or as_days(column) is not None:
+        distinct = column.nunique() / len(numbers)
+        counts_up = distinct > 0.95 and np.ptp(numbers) < 2 * len(numbers)
+        digits = np.floor(np.log10(numbers.clip(1))) + 1
+        # A code with a leading zero comes a digit short, and a large amount is often round.
+        long = digits.max() >= 8 and np.mean(digits == digits.max()) > 0.8 and (column % 10).any()
+        return bool(counts_up or (distinct > 0.5 and (long or named_like_an_id(column))))
+    if not is_text(column) or as_days(column) is not None:
         return False
     counts = column.value_counts()
-    require_no_stray_text(column)
     repeated = counts[counts >= FEWEST_ROWS_A_CATEGORY][:MOST_CATEGORIES]
     # With few rows to a value, as with a patient's visits, the values name people.
     least = 1 / 2 if counts.mean() < MANY_VALUES else 1 / 20
@@ -172,12 +192,16 @@ def copies(column: pd.Series, attribute: Attribute) -> bool:
 
 
 def feature_of(
-    column: pd.Series, sensitive: Sequence[Attribute] = (), people: np.ndarray | None = None
+    column: pd.Series,
+    sensitive: Sequence[Attribute] = (),
+    people: np.ndarray | None = None,
+    rows: np.ndarray | slice = slice(None),
 ) -> Number | Category | str:
-    """The column's encoding, or why it has none."""
+    """The column's encoding, or why it has none. `sensitive` and `people` are of `rows`."""
     column = column.infer_objects()
     if is_identifier(column):
         return "looks like an identifier"
+    column = column.iloc[rows]
     if any(copies(column, attribute) for attribute in sensitive):
         return COPY
     numeric = types.is_numeric_dtype(column) and not types.is_bool_dtype(column)
@@ -189,7 +213,7 @@ def feature_of(
             flagged = len(known) < len(values)
             return Number(column.name, float(known.mean()), spread, flagged, not numeric)
         return "is constant"
-    keys = category_keys(column).fillna("")
+    keys = every_key = category_keys(column).fillna("")
     if people is not None:  # one person's many rows do not make a value common
         keys = keys[
             ~pd.DataFrame({"key": keys.to_numpy(), "person": people}).duplicated().to_numpy()
@@ -198,7 +222,7 @@ def feature_of(
     common = counts[counts >= FEWEST_ROWS_A_CATEGORY].nlargest(MOST_CATEGORIES)
     if len(counts) < 2 or common.empty:
         return "is constant" if len(counts) < 2 else "has no value that repeats enough"
-    return Category(column.name, sorted(common.index))
+    return Category(column.name, sorted(common.index), 1 - every_key.isin(common.index).mean())
 
 
 def _numbers(column: pd.Series) -> np.ndarray:

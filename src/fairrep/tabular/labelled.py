@@ -9,8 +9,9 @@ from pandas.api import types
 
 from fairrep.core.labels import MAX_FLOAT_CLASSES, Labels, read_attributes
 from fairrep.core.messages import find_columns
-from fairrep.tabular.cells import as_days, category_keys, require_no_stray_text
+from fairrep.tabular.cells import as_days, category_keys, require_typed
 from fairrep.tabular.people import find_people, person_columns
+from fairrep.tabular.reading import first_name
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,9 @@ class Labelled:
         categorical: Collection[str] = (),
         group_by: str | None = None,
         independent_rows: bool = False,
+        inputs: pd.DataFrame | None = None,
     ) -> "Labelled":
-        """Rows that lack a label are left out and counted."""
+        """Rows that lack a label are left out and counted. `inputs` stand in for the rest."""
         targets = [target] if isinstance(target, str) else target
         names, as_classes = (
             find_columns(table, [*targets, *sensitive]),
@@ -43,6 +45,13 @@ class Labelled:
             raise ValueError("the target and the sensitive columns must all differ")
         if group_by and independent_rows:
             raise ValueError("rows cannot be both grouped by a column and independent")
+        table = table.astype(dict.fromkeys(as_classes, "category"))
+        # A repeated name, which the reader numbers, is dropped with the first, or with a target.
+        ignored = {*find_columns(table, drop), *names[: len(targets)]}
+        unused = [n for n in table if {n, first_name(n)} & ignored and n not in names]
+        inputs = table.drop(columns=[*names, *unused]) if inputs is None else inputs
+        for part in (table[names], inputs):  # before any row goes: it may be a second header
+            require_typed(part)
         notes = [
             f"{count:,} of {len(table):,} rows have no {name!r} and are left out"
             for name, count in table[names].isna().sum().items()
@@ -51,7 +60,7 @@ class Labelled:
         table = table.dropna(subset=names) if notes else table
         if table.empty:
             raise ValueError(f"no row has a value for each of {', '.join(map(repr, names))}")
-        labels = pd.DataFrame({name: _label(table[name], name in as_classes) for name in names})
+        labels = pd.DataFrame({name: _label(table[name]) for name in names})
         for name, column in labels.items():
             if types.is_float_dtype(column):
                 notes.append(
@@ -64,10 +73,8 @@ class Labelled:
         person = np.arange(len(table)) if independent_rows else None
         if group_by:
             person = category_keys(table[find_columns(table, [group_by])[0]]).to_numpy(object)
-        unused = table[list(dict.fromkeys(find_columns(table, drop)))]
-        inputs = table.drop(columns=[*names, *unused])
-        coded = {name: "category" for name in as_classes if name in inputs}
-        return cls(inputs.astype(coded), labels, len(targets), unused, person, notes)
+        inputs = inputs.loc[table.index] if len(inputs) > len(table) else inputs
+        return cls(inputs, labels, len(targets), table[unused], person, notes)
 
     @property
     def targets(self) -> pd.DataFrame:
@@ -95,13 +102,10 @@ class Labelled:
         return replace(self, **frames, person=None if self.person is None else self.person[rows])
 
 
-def _label(column: pd.Series, categorical: bool) -> pd.Series:
+def _label(column: pd.Series) -> pd.Series:
     """Floats for a quantity and text for classes. A file cannot say which whole numbers are."""
-    if not categorical:
-        days = as_days(column)
-        column = column if days is None else days
-        require_no_stray_text(column)
-    numeric = types.is_numeric_dtype(column) and not types.is_bool_dtype(column)
-    if numeric and not categorical and column.nunique() > MAX_FLOAT_CLASSES:
+    days = as_days(column)
+    column = column if days is None else days
+    if types.is_numeric_dtype(column) and column.nunique() > MAX_FLOAT_CLASSES:
         return column.astype(float)
     return category_keys(column)

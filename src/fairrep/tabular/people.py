@@ -11,7 +11,8 @@ from pandas.api import types
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from fairrep.core.labels import Attribute, from_torch
+from fairrep.core.containers import as_frame
+from fairrep.core.labels import Attribute
 from fairrep.tabular.cells import category_keys
 
 FEWEST_PEOPLE, LARGEST_PERSON = 21, 0.1  # fewer values, or one with more of the rows: categories
@@ -29,7 +30,7 @@ class People:
     columns: list[str]  # that name people
     evidence: str = ""  # what the codes were guessed from
 
-    def take(self, rows: np.ndarray) -> "People":
+    def take(self, rows: np.ndarray | slice) -> "People":
         return self if self.codes is None else replace(self, codes=self.codes[rows])
 
     def notes(self) -> list[str]:
@@ -64,10 +65,9 @@ def find_people(
 
 def people_from(labels: Any, rows: int) -> np.ndarray | None:
     """A number per row from a user's labels; None if no two rows share one."""
-    array = np.asarray(from_torch(labels), dtype=object)
-    if array.shape not in [(rows,), (rows, 1)]:
-        raise ValueError(f"groups has shape {array.shape}, but there are {rows} rows")
-    return _joined([pd.Series(array.ravel())])
+    if (table := as_frame(labels)).shape != (rows, 1):
+        raise ValueError(f"groups has shape {table.shape}, but there are {rows} rows")
+    return _joined([table.iloc[:, 0]])
 
 
 def _spells(column: pd.Series, people: np.ndarray) -> bool:
@@ -105,8 +105,8 @@ def _repeated_rows(
 
 def names_people(column: pd.Series, sensitive: Sequence[Attribute]) -> bool:
     """E-mail addresses, or many repeated labels of which each goes with one sensitive value."""
-    numeric, is_id = types.is_numeric_dtype(column), _named_like_an_id(column)
-    if (types.is_float_dtype(column) and not is_id) or types.is_datetime64_any_dtype(column):
+    numeric, is_id = column.dtype.kind in "biufM", named_like_an_id(column)
+    if types.is_float_dtype(column) and not is_id:
         return False
     codes, values = pd.factorize(column, sort=numeric)
     first = pd.Series(values[:100]).astype("string")
@@ -163,5 +163,5 @@ def person_columns(table: pd.DataFrame, sensitive: Sequence[Attribute]) -> list[
     return [name for name, column in table.items() if names_people(column, sensitive)]
 
 
-def _named_like_an_id(column: pd.Series) -> bool:
+def named_like_an_id(column: pd.Series) -> bool:
     return bool(ID_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])", " ", str(column.name))))

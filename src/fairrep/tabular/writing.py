@@ -1,37 +1,39 @@
 """Tables to files, in which text stays text."""
 
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from fairrep.core.files import PathLike, atomic
+from fairrep.core.files import PathLike, atomic, require_absent
 from fairrep.tabular.cells import FORMULA_START
 
-SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx", ".npz")
+SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx", ".npz", ".npy")
+SHEET_ROWS, SHEET_COLUMNS = 2**20 - 1, 2**14
 
 
-def require_writable(path: PathLike, force: bool) -> None:
+def require_writable(out: PathLike, force: bool, inputs: Iterable[PathLike] = ()) -> None:
     """Called before the work, so that none is wasted."""
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise ValueError(f"{path} must end in one of {', '.join(SUFFIXES)}")
-    require_absent(path, force)
+    if Path(out).suffix.lower() not in SUFFIXES:
+        raise ValueError(f"{out} must end in one of {', '.join(SUFFIXES)}")
+    require_absent(out, force, inputs)
 
 
-def require_absent(path: PathLike, force: bool) -> None:
-    if Path(path).exists() and not force:
-        raise FileExistsError(f"{path} exists; pass --force to replace it")
-
-
-def write_table(path: PathLike, table: pd.DataFrame) -> None:
-    with atomic(path) as scratch:
+def write_table(path: PathLike, table: pd.DataFrame, force: bool = False) -> None:
+    with atomic(path, force=force) as scratch:
         match scratch.suffix.lower():
             case ".parquet":
                 table.to_parquet(scratch, index=False)
             case ".npz":
                 _write_arrays(scratch, table)
+            case ".npy":
+                if table.dtypes.nunique() > 1 or table.to_numpy().dtype.kind not in "biuf":
+                    raise ValueError("npy holds numbers of one type; write these columns as npz")
+                with scratch.open("wb") as file:
+                    np.save(file, table.to_numpy())
             case ".xlsx":
                 _write_sheet(scratch, table)
             case suffix:
@@ -66,6 +68,10 @@ def _write_arrays(path: Path, table: pd.DataFrame) -> None:
 def _write_sheet(path: Path, table: pd.DataFrame) -> None:
     from openpyxl.utils.exceptions import IllegalCharacterError
 
+    if len(table) > SHEET_ROWS or table.shape[1] > SHEET_COLUMNS:
+        raise ValueError(
+            f"xlsx holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} columns; write CSV or Parquet"
+        )
     # A sheet keeps 15 digits of a number.
     long = [name for name, one in table.select_dtypes("integer").items() if one.abs().max() > 1e15]
     with path.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
@@ -75,4 +81,4 @@ def _write_sheet(path: Path, table: pd.DataFrame) -> None:
             raise ValueError("xlsx cannot hold the control characters in this table") from None
         for row in book.book.active.iter_rows():
             for cell in row:
-                cell.data_type = "s" if cell.data_type == "f" else cell.data_type
+                cell.data_type = "s" if cell.data_type in ("f", "e") else cell.data_type

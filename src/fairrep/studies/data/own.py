@@ -1,7 +1,6 @@
 """A study of a user's own table, or of the features of their images."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,9 +30,8 @@ def own_dataset(
         study["categorical"],
         study["group_by"],
         study["independent_rows"],
+        None if image_features is None else pd.DataFrame(image_features),
     )
-    if image_features is not None:
-        labelled = replace(labelled, inputs=pd.DataFrame(image_features[labelled.labels.index]))
     if len(labelled.labels) < FEWEST_ROWS:
         raise ValueError(
             f"a study needs {FEWEST_ROWS} labelled rows, and has {len(labelled.labels)}"
@@ -49,8 +47,7 @@ def own_dataset(
     notes = dict.fromkeys([*labelled.notes, *guessed, *people.notes()])
 
     def encode(**rows: np.ndarray) -> dict[str, Rows]:
-        train = np.sort(rows["train"])
-        features = TableFeatures.fit(labelled.inputs.iloc[train], s.take(train), people.take(train))
+        features = TableFeatures.fit(labelled.inputs, s, people, np.sort(rows["train"]))
         notes.update(dict.fromkeys(features.notes()))
         everything = Rows(features.encode(labelled.inputs), y, s, people.codes)
         return {name: everything.take(chosen) for name, chosen in rows.items()}
