@@ -16,6 +16,7 @@ from fairrep.studies.fairgan.scenario import Scenario
 from fairrep.synthesis.codec import Codec
 from fairrep.synthesis.critics import FairnessCritic, RealismCritic
 from fairrep.synthesis.gan import reprogram_fairgan, train_fairgan
+from fairrep.synthesis.passes import columns_first
 from fairrep.synthesis.realism import column_distances, measure_realism
 from fairrep.synthesis.reprogram import Target, reprogram
 from fairrep.synthesis.runs import Run, Schedule
@@ -188,14 +189,21 @@ def test_impossible_carriers_are_named(source, carriers, message):
 def test_the_published_generator_pays_the_discriminators_losses_and_nothing_else():
     schedule, (random,) = Schedule.as_published(10, 0.01), generators([0])
     real, generated = torch.rand(2, 1, 60, 3, generator=random)
-    d1 = RealismCritic(real[0], 3, [random], schedule)
-    paid = d1(generated, real)
-    torch.testing.assert_close(paid[0], -d1.network(generated).sigmoid().log().mean())
-    groups = (torch.arange(60) < 20).long()
-    d2 = FairnessCritic(3, torch.tensor([2 / 3, 1 / 3]), [random], schedule)
-    paid = d2(generated, torch.eye(2)[groups][None])
+    rows = columns_first(generated.numpy())
+
+    def assert_pays(gradient, loss):
+        (expected,) = torch.autograd.grad(loss, generated)
+        np.testing.assert_allclose(gradient, columns_first(expected.numpy()), 1e-4, 1e-9)
+
+    generated.requires_grad_()
+    d1 = RealismCritic(real[0].numpy(), 3, [random], schedule)
+    paid = d1(rows, columns_first(real.numpy()))
+    assert_pays(paid, -d1.network(generated).sigmoid().log().mean())
+    groups = (np.arange(60) < 20).astype(int)
+    d2 = FairnessCritic(3, np.float32([2 / 3, 1 / 3]), [random], schedule)
+    paid = d2(rows, columns_first(np.eye(2)[groups]))
     logs = d2.network(generated)[0].log_softmax(1)
-    torch.testing.assert_close(paid[0], (logs[:20, 1].mean() + logs[20:, 0].mean()) / 2)
+    assert_pays(paid, (logs[:20, 1].mean() + logs[20:, 0].mean()) / 2)
 
 
 def test_as_published_d2_joins_in_a_second_phase_and_the_decoder_is_pretrained():

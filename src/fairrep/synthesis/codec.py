@@ -48,18 +48,21 @@ class Column:
         """Value k holds the ranks from edges[k] to edges[k + 1]."""
         return 2 * np.concatenate([[0], np.cumsum(self.shares)]) - 1
 
+    @cached_property
+    def _known(self) -> pd.Index:
+        known = self.values.dropna()
+        return pd.Index(known if self.numeric else known.astype(object))
+
     def positions(self, column: pd.Series) -> np.ndarray:
         """Each row's place among `values`; −1 for a category that they lack."""
-        known, present = self.values.dropna(), column.notna().to_numpy()
+        codes, distinct = pd.factorize(column)  # a missing cell's code is −1: the last entry below
+        known = self._known
         start = len(self.values) - len(known)
         if self.numeric:
-            positions = np.full(len(column), 0 if start else np.searchsorted(self.edges, 0) - 1)
-            positions[present] = start + known.searchsorted(column[present]).clip(
-                max=len(known) - 1
-            )
-            return positions
-        found = pd.Index(known.astype(object)).get_indexer(column.astype(object))
-        return np.where(present, np.where(found < 0, -1, start + found), start - 1)
+            found = start + known.searchsorted(distinct).clip(max=len(known) - 1)
+            return np.append(found, 0 if start else np.searchsorted(self.edges, 0) - 1)[codes]
+        found = known.get_indexer(distinct.astype(object))
+        return np.append(np.where(found < 0, -1, start + found), start - 1)[codes]
 
     def encode(self, column: pd.Series, random: np.random.Generator | None) -> np.ndarray:
         positions = self.positions(column)
@@ -68,11 +71,15 @@ class Column:
         within = random.uniform(0.001, 0.999, len(column)) if random else 0.5
         return (self.edges[positions] + 2 * within * self.shares[positions])[:, None]
 
+    def positions_in(self, block: np.ndarray) -> np.ndarray:
+        """The same for encoded rows."""
+        return np.searchsorted(self.edges[1:-1], block[:, 0]) if self.numeric else block.argmax(1)
+
+    def values_at(self, positions: np.ndarray) -> pd.Series:
+        return self.values.take(positions).reset_index(drop=True)
+
     def decode(self, block: np.ndarray) -> pd.Series:
-        positions = (
-            np.searchsorted(self.edges[1:-1], block[:, 0]) if self.numeric else block.argmax(1)
-        )
-        return self.values.iloc[positions].reset_index(drop=True)
+        return self.values_at(self.positions_in(block))
 
 
 class Codec:
@@ -103,6 +110,13 @@ class Codec:
         return np.hstack(blocks, dtype=np.float32)
 
     def decode(self, matrix: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame(
-            {name: self.columns[name].decode(matrix[:, self.slices[name]]) for name in self.names}
-        )
+        return self.table_at(self.positions_in(matrix))
+
+    def positions_in(self, matrix: np.ndarray) -> np.ndarray:
+        """(columns, rows): each encoded cell's place among its column's values."""
+        blocks = [(self.columns[name], matrix[:, self.slices[name]]) for name in self.names]
+        return np.stack([column.positions_in(block) for column, block in blocks])
+
+    def table_at(self, positions: np.ndarray) -> pd.DataFrame:
+        places = zip(self.names, positions, strict=True)
+        return pd.DataFrame({name: self.columns[name].values_at(one) for name, one in places})

@@ -1,96 +1,131 @@
-"""The two discriminators that every generator here plays against.
+"""The two discriminators that every generator here plays against. Arrays are as in `passes`.
 
-Each call takes one training step on generated rows and returns what the generator pays. Unless
-the schedule is the published one, both add a comparison of the batch's moments, which is ours: it
-makes a few hundred steps enough and keeps rare categories alive.
+Each call takes one training step on generated rows, and returns the gradient at those rows of what
+the generator pays. Unless the schedule is the published one, both add a comparison of the batch's
+moments, which is ours: it makes a few hundred steps enough and keeps rare categories alive.
 """
 
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import torch
+from scipy.special import expit
 from torch.nn import functional
 
-from fairrep.core.losses import group_gaps, log_loss
-from fairrep.core.networks import Adam, BatchedMLP, log_probabilities
-from fairrep.synthesis.runs import Schedule
+from fairrep.core.networks import BatchedMLP
+from fairrep.synthesis.passes import Learner, balanced_gradient, product_dtype, softmax
+from fairrep.synthesis.runs import MOMENTUM, Schedule
 
 HIDDEN = 64
+SLOPE = 0.2
 L2 = 1e-4
 FEW_ROWS = 32
 RARE = 0.02  # added to variances, which caps the weight of a rare category
+QUANTILES_WEIGHT = 10
 
-leaky = partial(functional.leaky_relu, negative_slope=0.2, inplace=True)
+
+class Critic:
+    def __init__(
+        self,
+        ends: tuple[int, int],
+        members: Sequence[torch.Generator],
+        schedule: Schedule,
+        l2: float,
+    ) -> None:
+        leaky = partial(functional.leaky_relu, negative_slope=SLOPE)
+        self.network = BatchedMLP([ends[0], HIDDEN, HIDDEN, ends[1]], members, leaky)
+        dtype = product_dtype(len(members) * schedule.batch_size)
+        self.learner = Learner(
+            self.network, schedule.critic_rate, dtype, slope=SLOPE, momentum=MOMENTUM, l2=l2
+        )
+        self.moments = schedule.moments
 
 
-class RealismCritic:
-    """D1: real against generated rows, with an ℓ2 penalty on its weights."""
+class RealismCritic(Critic):
+    """D1: real against generated rows, with an ℓ2 penalty on its weights.
+
+    The generator pays the mean of −log D1(row), the log of the chance that D1 takes it for real.
+    """
 
     def __init__(
         self,
-        real: torch.Tensor,
+        real: np.ndarray,
         numeric: int,
         members: Sequence[torch.Generator],
         schedule: Schedule,
     ) -> None:
-        self.network = BatchedMLP([real.shape[1], HIDDEN, HIDDEN, 1], members, leaky)
-        self.optimiser = Adam(self.network.parameters(), schedule.critic_rate, betas=(0.5, 0.99))
-        self.numeric, self.moments = numeric, schedule.moments
-        self.mean, self.scale = real.mean(0), (real.var(0) + RARE).rsqrt()
-        scaled = (real - self.mean) * self.scale
-        self.products = scaled.T @ scaled / len(real)
-        self.ranks = real[:, :numeric].T.sort(1).values
+        """`real` is the table, as (rows, width), of which the first `numeric` columns are ranks."""
+        super().__init__((real.shape[1], 1), members, schedule, L2)
+        if self.moments:
+            mean, scale = real.mean(0), (real.var(0) + RARE) ** -0.5
+            scaled, rows = (real - mean) * scale, schedule.batch_size
+            self.mean, self.scale = mean[:, None, None], scale[:, None, None]
+            self.products = scaled.T @ scaled / len(real)
+            places = (2 * np.arange(rows) + 1) * len(real) // (2 * rows)
+            self.quantiles = np.sort(real[:, :numeric].T)[:, None, places]
 
-    def __call__(self, generated: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
-        on_real, on_generated = self.network(torch.cat([real, generated.detach()], 1)).chunk(2, 1)
-        mistakes = functional.softplus(-on_real) + functional.softplus(on_generated)
-        penalty = sum(weight.square().sum((1, 2)) for weight in self.network.weights)
-        self.optimiser.minimise(mistakes.mean((1, 2)) + L2 * penalty)
-        caught = functional.softplus(-self.network(generated)).mean((1, 2))
-        return caught + self.moments * self._mismatch(generated) if self.moments else caught
+    def __call__(self, generated: np.ndarray, real: np.ndarray) -> np.ndarray:
+        rows = real.shape[2]
+        errors = expit(self.learner.forward(np.concatenate([real, generated], 2)))
+        errors[..., :rows] -= 1
+        self.learner.learn(errors / rows)
+        gradient = self.learner.backward(expit(-self.learner.forward(generated)) / -rows)
+        if self.moments:
+            gradient += self._mismatch_gradient(generated)
+        return gradient
 
-    def _mismatch(self, generated: torch.Tensor) -> torch.Tensor:
-        _, rows, width = generated.shape
-        scaled = (generated - self.mean) * self.scale
-        means = scaled.mean(1).square().sum(1)
-        products = (scaled.mT @ scaled / rows - self.products).square().sum((1, 2)) / width**0.5
-        ranks = generated[..., : self.numeric].mT.sort(2).values
-        quantiles = self.ranks[:, (2 * torch.arange(rows) + 1) * self.ranks.shape[1] // (2 * rows)]
-        return means + products + 10 * (ranks - quantiles).square().mean(2).sum(1)
+    def _mismatch_gradient(self, generated: np.ndarray) -> np.ndarray:
+        """Of the squared errors of the means, of the products, and of the numbers' quantiles."""
+        width, _, rows = generated.shape
+        scaled, gradient = (generated - self.mean) * self.scale, np.empty_like(generated)
+        each = scaled.swapaxes(0, 1)
+        errors = each @ each.mT / rows - self.products
+        np.matmul(errors * (2 / width**0.5), each, out=gradient.swapaxes(0, 1))
+        gradient += scaled.mean(2, keepdims=True)
+        gradient *= self.scale
+        ranks = generated[: len(self.quantiles)]
+        aims = np.empty_like(ranks)
+        np.put_along_axis(aims, ranks.argsort(2), self.quantiles, 2)
+        gradient[: len(ranks)] += QUANTILES_WEIGHT * (ranks - aims)
+        gradient *= 2 * self.moments / rows
+        return gradient
 
 
-class FairnessCritic:
-    """D2: the protected group from a generated row, with all groups weighted alike."""
+class FairnessCritic(Critic):
+    """D2: the protected group from a generated row, with all groups weighted alike.
+
+    As published, the generator pays minus D2's loss.
+    """
 
     def __init__(
         self,
         width: int,
-        shares: torch.Tensor,
+        shares: np.ndarray,
         members: Sequence[torch.Generator],
         schedule: Schedule,
     ) -> None:
-        self.network = BatchedMLP([width, HIDDEN, HIDDEN, len(shares)], members, leaky)
-        self.optimiser = Adam(self.network.parameters(), schedule.critic_rate, betas=(0.5, 0.99))
-        self.shares, self.moments, self.minimax = shares, schedule.moments, schedule.published
+        super().__init__((width, len(shares)), members, schedule, l2=0)
+        self.shares, self.minimax = shares, schedule.published
 
-    def __call__(self, generated: torch.Tensor, groups: torch.Tensor) -> torch.Tensor:
-        self.optimiser.minimise(
-            balanced_loss(self.network(generated.detach()), groups, self.shares)
-        )
+    def __call__(self, generated: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        self.learner.learn(balanced_gradient(self.learner.forward(generated), groups, self.shares))
+        logits = self.learner.forward(generated)
         if self.minimax:
-            return -balanced_loss(self.network(generated), groups, self.shares)
+            return self.learner.backward(-balanced_gradient(logits, groups, self.shares))
         # Our generator aims at an even guess, not a wrong one, which would be as telling.
-        certainty = -log_probabilities(self.network(generated)).mean((1, 2))
-        if not self.moments:
-            return certainty
+        gradient = self.learner.backward((softmax(logits) - 1 / len(groups)) / groups.shape[2])
+        if self.moments:
+            gradient += self._gaps_gradient(generated, groups)
+        return gradient
+
+    def _gaps_gradient(self, generated: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """Of the squared gaps between each group's means and the batch's, over their variances."""
+        rows, each, groups = groups.shape[2], generated.swapaxes(0, 1), groups.swapaxes(0, 1)
+        counts = groups.sum(2, keepdims=True)
+        contrasts = groups / np.maximum(counts, 1) - 1 / rows
         # The mean of a handful of rows is mostly noise, which would only press all rows together.
-        trust = (groups.sum(1) / FEW_ROWS).clamp(max=1)[..., None]
-        gaps = trust * group_gaps(generated, groups).square()
-        spread = generated.detach().var(1, keepdim=True) + RARE
-        return certainty + self.moments * (gaps / spread).sum(2).mean(1) / 4
-
-
-def balanced_loss(
-    logits: torch.Tensor, one_hot: torch.Tensor, shares: torch.Tensor
-) -> torch.Tensor:
-    return log_loss(logits, one_hot / (len(shares) * shares))
+        trust = np.minimum(counts / FEW_ROWS, 1).mT
+        spread = (np.vecdot(each, each) - each.sum(2) ** 2 / rows) / (rows - 1) + RARE
+        pulls = each @ contrasts.mT * trust / spread[..., None]
+        return (pulls * (self.moments / (2 * len(self.shares))) @ contrasts).swapaxes(0, 1)

@@ -1,7 +1,8 @@
 """VAE reprogramming: a new encoder in front of the source's frozen decoder and classifier."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,21 @@ import torch
 from torch import nn
 
 from fairrep.core.messages import require_columns
-from fairrep.core.networks import Adam, BatchedMLP, batch_rows, generators
+from fairrep.core.networks import BatchedMLP, generators
 from fairrep.synthesis.carrying import reading_block, reading_matrix
 from fairrep.synthesis.codec import Codec, Column
-from fairrep.synthesis.critics import FairnessCritic, RealismCritic, balanced_loss
+from fairrep.synthesis.critics import FairnessCritic, RealismCritic
+from fairrep.synthesis.games import Game, Watch
+from fairrep.synthesis.passes import (
+    Frozen,
+    balanced_gradient,
+    columns_first,
+    normal_noise,
+    one_thread,
+)
 from fairrep.synthesis.rows import RowHead
 from fairrep.synthesis.runs import Run, Schedule
-from fairrep.synthesis.source import HIDDEN, LATENT, Source, sample_latent
+from fairrep.synthesis.source import HIDDEN, LATENT, Latent, Source
 
 BOTTLENECK = 0.01
 SHARPNESS = 3.0
@@ -52,10 +61,21 @@ class Target:
         return cls(table, label, protected, carriers)
 
     def codec(self) -> Codec:
-        return Codec.fit(self.table.drop(columns=self.label))
+        return self._codec
 
     def classes(self, name: str) -> Column:
         return Column.fit(self.table[name], categorical=True)
+
+    @cached_property
+    def _codec(self) -> Codec:
+        return Codec.fit(self.table.drop(columns=self.label))
+
+    @cached_property
+    def encoded(self) -> np.ndarray:
+        """The inputs, then the label and the protected column as one-hot blocks."""
+        x = self.codec().encode(self.table, np.random.default_rng(0))
+        names = self.label, self.protected
+        return np.hstack([x, *(self.classes(one).encode(self.table[one], None) for one in names)])
 
 
 @dataclass(frozen=True)
@@ -73,15 +93,15 @@ class Reprogrammed(nn.Module):
         super().__init__()
         self.source, self.head, self.codec = source, RowHead(source.codec), target.codec()
         self.labels, self.groups = target.classes(target.label), target.classes(target.protected)
-        self.reading = torch.from_numpy(reading_matrix(source.codec, self.codec, target.carriers))
+        self.reading = reading_matrix(source.codec, self.codec, target.carriers)
         self.carried = self.codec.only(target.carriers)
         spans = [np.r_[self.codec.slices[name]] for name in self.carried.columns]
-        self.carried_positions = torch.from_numpy(np.concatenate(spans))
+        self.carried_positions = np.concatenate(spans)
         members = generators(seeds)
         self.encoder = BatchedMLP([self.codec.width, HIDDEN, 2 * LATENT], members)
         self.adapter = BatchedMLP([self.codec.width + LATENT, 64, 2 * LATENT], members)
         self.output_map = BatchedMLP([source.labels.width, self.labels.width], members)
-        self.fairness: FairnessCritic | None = None
+        self.d2: BatchedMLP | None = None
         self._start_from_source()
 
     @torch.no_grad()
@@ -95,15 +115,17 @@ class Reprogrammed(nn.Module):
         columns = self.source.codec.columns.values()
         shares = np.concatenate([[0] if one.numeric else one.shares for one in columns])
         typical, first = torch.from_numpy(shares).float(), self.source.encoder.weights[0]
-        writing = self.reading.T * (typical + 1e-9)
+        reading = torch.from_numpy(self.reading)
+        writing = reading.T * (typical + 1e-9)
         self.encoder.weights[0].zero_()
         self.encoder.weights[0][:, self.carried_positions] = writing / writing.sum(1, True) @ first
-        self.encoder.biases[0].add_((typical * (self.reading.sum(1) == 0)) @ first)
+        self.encoder.biases[0].add_((typical * (reading.sum(1) == 0)) @ first)
         self.adapter.weights[-1].zero_()
         self.adapter.biases[-1].zero_()
         self.output_map.weights[0].mul_(0.1).diagonal(dim1=1, dim2=2).fill_(SHARPNESS)
         self.output_map.biases[0].zero_()
 
+    @torch.no_grad()
     def fix_output_map(self) -> None:
         """The paper trains no such map, so classes pair off as categories do: by name or size.
 
@@ -111,35 +133,28 @@ class Reprogrammed(nn.Module):
         common one would cost accuracy.
         """
         pairs = reading_block(self.source.labels, self.labels)
-        self.output_map.requires_grad_(False)
         self.output_map.weights[0].copy_(torch.from_numpy(pairs))
 
-    def forward(
-        self, x: torch.Tensor, random: torch.Generator, member: int | None = None
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Generated rows in the source's encoding, and the latent's divergence from its prior."""
-        noise = torch.randn(x.shape[1], LATENT, generator=random).expand(len(x), -1, -1)
-        encoded = self.encoder(x, member) + self.adapter(torch.cat([x, noise], 2), member)
-        latent, divergence = sample_latent(encoded, random)
-        return self.head.draw(_shared(self.source.decoder, latent), random), divergence
-
     def classify(self, rows: torch.Tensor, member: int | None = None) -> torch.Tensor:
-        return self.output_map(_shared(self.source.classifier, rows), member)
+        return self.output_map(self.source.classifier(rows), member)
 
+    @one_thread()
     @torch.no_grad()
     def generate(self, table: pd.DataFrame, member: int = 0, seed: int = 0) -> Generated:
         """A generated row for each row of `table`, which needs no label."""
         require_columns(table, *self.codec.names)
-        x = torch.from_numpy(self.codec.encode(table, np.random.default_rng(seed)))
-        encoded, _ = self(x[None], generators([seed])[0], member)
-        rows = self.source.codec.decode(encoded[0].numpy())
-        # Classified from the decoded table, so that the prediction rests on nothing else.
-        real = torch.from_numpy(self.source.codec.encode(rows))[None]
-        guessed = self.fairness.network(encoded, member)[0].numpy() if self.fairness else None
+        random = np.random.default_rng(seed)
+        x = columns_first(self.codec.encode(table, random))
+        encoder, adapter = (Frozen(one, member=member) for one in (self.encoder, self.adapter))
+        outputs = Frozen(self.source.decoder).forward(_latent(encoder, adapter, x, random).values)
+        drawn, _ = self.head.draw(outputs, random)
+        # Classified as they are after decoding, so that the prediction rests on nothing else.
+        encoded, decoded = drawn[:, 0].T, torch.from_numpy(self.head.snap(drawn)[:, 0].T)
+        guessed = self.d2(torch.from_numpy(encoded)[None], member)[0].numpy() if self.d2 else None
         return Generated(
-            rows,
-            self.carried.decode((encoded[0] @ self.reading).numpy()),
-            self.labels.decode(self.classify(real, member)[0].numpy()),
+            self.source.codec.decode(encoded),
+            self.carried.decode(encoded @ self.reading),
+            self.labels.decode(self.classify(decoded[None], member)[0].numpy()),
             None if guessed is None else self.groups.decode(guessed),
         )
 
@@ -150,6 +165,77 @@ class Reprogrammed(nn.Module):
         return np.hstack([self.source.codec.encode(generated.rows), ranks])
 
 
+def _latent(encoder: Frozen, adapter: Frozen, x: np.ndarray, random: np.random.Generator) -> Latent:
+    noisy = np.concatenate([x, normal_noise(LATENT, x, random)])
+    return Latent(encoder.forward(x) + adapter.forward(noisy), random)
+
+
+class Reprogramming(Game[Reprogrammed]):
+    """An encoder per run, on γ·classification + realism + δ·fairness."""
+
+    def __init__(
+        self,
+        source: Source,
+        target: Target,
+        runs: Sequence[Run],
+        schedule: Schedule,
+        *,
+        realism: bool = True,
+    ) -> None:
+        model = Reprogrammed(source, target, [run.seed for run in runs])
+        super().__init__(model, target.encoded, runs, schedule)
+        self.ends = [model.codec.width, model.codec.width + model.labels.width]
+        self.shares = model.labels.shares.astype(np.float32)
+        self.encoder = self.enter("encoder", model.encoder)
+        self.adapter = self.enter("adapter", model.adapter)
+        self.decoder = Frozen(source.decoder, self.dtype)
+        self.classifier = Frozen(source.classifier, self.dtype)
+        if schedule.published:
+            model.fix_output_map()
+            self.output_map = Frozen(model.output_map, member=0)
+        else:
+            self.output_map = self.enter("output map", model.output_map)
+        # Our bottleneck drops what the label does not need, which leaves D2 less to find.
+        self.bottleneck = None if schedule.published else BOTTLENECK * self.deltas
+        self.realism, self.fairness = None, None
+        if realism:
+            real, numeric = (
+                target.encoded[:, model.carried_positions],
+                RowHead(model.carried).numeric,
+            )
+            self.realism = RealismCritic(real, numeric, self.members, schedule)
+            self.learners["D1"] = self.realism.learner
+        if self.deltas.any():
+            shares = model.groups.shares.astype(np.float32)
+            self.fairness = FairnessCritic(source.codec.width, shares, self.members, schedule)
+            self.learners["D2"], model.d2 = self.fairness.learner, self.fairness.network
+
+    def turn(self, batch: np.ndarray, random: np.random.Generator) -> None:
+        model, (first, second) = self.model, self.ends
+        x, y, s = batch[:first], batch[first:second], batch[second:]
+        latent = _latent(self.encoder, self.adapter, x, random)
+        generated, back = model.head.draw(self.decoder.forward(latent.values), random)
+        logits = self.output_map.forward(self.classifier.forward(model.head.snap(generated)))
+        of_logits = self.gammas * balanced_gradient(logits, y, self.shares)
+        gradient = self.classifier.backward(self.output_map.backward(of_logits))
+        if self.realism:
+            carried = _mixed(model.reading.T, generated)
+            gradient += _mixed(model.reading, self.realism(carried, x[model.carried_positions]))
+        if self.fairness and self.has_d2:
+            gradient += self.deltas * self.fairness(generated, s)
+        bottleneck = self.bottleneck if self.has_d2 else None
+        of_encoded = latent.back(self.decoder.backward(back(gradient)), bottleneck)
+        self.encoder.learn(of_encoded, self.rate_factor)
+        self.adapter.learn(of_encoded, self.rate_factor)
+        if not self.schedule.published:
+            self.learners["output map"].learn(of_logits, self.rate_factor)
+
+
+def _mixed(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return (matrix @ columns.reshape(len(columns), -1)).reshape(-1, *columns.shape[1:])
+
+
+@one_thread()
 def reprogram(
     source: Source,
     target: Target,
@@ -157,44 +243,9 @@ def reprogram(
     schedule: Schedule,
     *,
     realism: bool = True,
-    watch: Callable[[int, Reprogrammed], None] | None = None,
+    watch: Watch[Reprogrammed] | None = None,
 ) -> Reprogrammed:
-    """Train an encoder per run on γ·classification + realism + δ·fairness.
-
-    `watch` is shown the number of steps done, and the model, after each step.
-    """
-    model, table = Reprogrammed(source, target, [run.seed for run in runs]), target.table
-    if schedule.published:
-        model.fix_output_map()
-    x = torch.from_numpy(model.codec.encode(table, np.random.default_rng(0)))
-    y, s = (
-        torch.from_numpy(column.encode(table[column.name], None)).float()
-        for column in (model.labels, model.groups)
+    """Train an encoder per run."""
+    return Reprogramming(source, target, runs, schedule, realism=realism).play(
+        schedule.steps, watch
     )
-    members, real = generators(run.seed + 1 for run in runs), x[:, model.carried_positions]
-    order = batch_rows([len(x)] * len(runs), schedule.batch_size, schedule.steps, members)
-    critic = RealismCritic(real, RowHead(model.carried).numeric, members, schedule)
-    gammas, deltas = torch.tensor([[float(run.gamma), float(run.delta)] for run in runs]).T
-    if deltas.any():
-        model.fairness = FairnessCritic(source.codec.width, s.mean(0), members, schedule)
-    trained = [weight for weight in model.parameters() if weight.requires_grad]
-    optimiser = Adam(trained, schedule.rate, betas=(0.5, 0.99))
-    (random,), shares = generators([0]), y.mean(0)
-    bottleneck = 0.0 if schedule.published else BOTTLENECK
-    for step, rows in enumerate(order):
-        generated, divergence = model(x[rows], random)
-        loss = gammas * balanced_loss(model.classify(model.head.snap(generated)), y[rows], shares)
-        if realism:
-            loss = loss + critic(generated @ model.reading, real[rows])
-        if model.fairness and schedule.has_d2(step):
-            # Our bottleneck drops what the label does not need, which leaves D2 less to find.
-            loss = loss + deltas * (model.fairness(generated, s[rows]) + bottleneck * divergence)
-        optimiser.minimise(loss, schedule.rate_factor(step))
-        if watch:
-            watch(step + 1, model)
-    return model
-
-
-def _shared(network: BatchedMLP, x: torch.Tensor) -> torch.Tensor:
-    """All members' rows through one frozen network."""
-    return network(x.flatten(0, 1)[None])[0].unflatten(0, x.shape[:2])

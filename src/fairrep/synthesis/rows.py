@@ -1,53 +1,70 @@
-"""A network's raw outputs as encoded rows, in ways that gradients can pass through."""
+"""A network's raw outputs as encoded rows, and the gradients back. Arrays are as in `passes`."""
 
-import torch
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
 
 from fairrep.synthesis.codec import Codec
 
 TEMPERATURE = 1.5
 
+Back = Callable[[np.ndarray], np.ndarray]  # from the gradient of a result to that of its input
+
 
 class RowHead:
     def __init__(self, codec: Codec) -> None:
         columns = codec.columns.values()
-        self.edges = [torch.from_numpy(one.edges).float() for one in columns if one.numeric]
+        self.edges = [one.edges for one in columns if one.numeric]
+        self.middles = [(edges[:-1] + edges[1:]) / 2 for edges in self.edges]
         self.numeric = len(self.edges)
-        self.widths = [one.width for one in columns if not one.numeric]
-        # (categories, categorical columns): a product with it sums within each column.
-        self.blocks = torch.eye(len(self.widths)).repeat_interleave(
-            torch.tensor(self.widths, dtype=torch.long), dim=0
-        )
+        widths = np.array([one.width for one in columns if not one.numeric], dtype=int)
+        self.blocks = [slice(*ends) for ends in pairwise([0, *widths.cumsum()])]
+        self.owners = np.arange(len(widths)).repeat(widths)  # each category's column
+        self.summing = np.eye(len(widths), dtype=np.float32).repeat(widths, axis=1)
 
-    def draw(self, outputs: torch.Tensor, random: torch.Generator) -> torch.Tensor:
+    def draw(self, outputs: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, Back]:
         """Ranks, and one category per column by straight-through Gumbel-softmax."""
-        ranks, logits = outputs[..., : self.numeric], outputs[..., self.numeric :]
-        uniform = torch.rand(logits.shape[1:], generator=random).clamp_(min=1e-10)
-        noisy = self._below_peak(logits - uniform.log_().neg_().log_())
-        weights = (noisy / TEMPERATURE).exp()
-        soft = weights / (weights @ self.blocks @ self.blocks.T)
-        return torch.cat([ranks.tanh(), soft + ((noisy == 0).float() - soft).detach()], 2)
+        ranks, logits = np.tanh(outputs[: self.numeric]), outputs[self.numeric :]
+        uniform = random.random((len(logits), 1, logits.shape[2]), np.float32) + 1e-10
+        noisy = self._lower_to_peak(logits - np.log(-np.log(uniform)))
 
-    def snap(self, rows: torch.Tensor) -> torch.Tensor:
+        def back(gradient: np.ndarray) -> np.ndarray:
+            soft = self._softmax(noisy * (1 / TEMPERATURE))
+            pulls = soft * gradient[self.numeric :]
+            pulls -= soft * self._totals(pulls)
+            pulls *= 1 / TEMPERATURE
+            return np.concatenate([gradient[: self.numeric] * (1 - ranks**2), pulls])
+
+        return np.concatenate([ranks, noisy == 0]), back
+
+    def snap(self, rows: np.ndarray) -> np.ndarray:
         """The rows as they are after decoding, so that nothing hides between two real values."""
-        change = torch.zeros_like(rows)
-        for number, edges in enumerate(self.edges):
-            ranks = rows[..., number].detach().contiguous()
-            below = torch.searchsorted(edges[1:-1], ranks)
-            change[..., number] = (edges[below] + edges[below + 1]) / 2 - ranks
-        return rows + change
+        snapped = rows.copy()
+        for number, (edges, middles) in enumerate(zip(self.edges, self.middles, strict=True)):
+            snapped[number] = middles[edges[1:-1].searchsorted(rows[number])]
+        return snapped
 
-    def error(self, outputs: torch.Tensor, rows: torch.Tensor, rank_sd: float) -> torch.Tensor:
-        """Each member's negative log-likelihood of `rows`, per row."""
-        ranks = (outputs[..., : self.numeric].tanh() - rows[..., : self.numeric]) / rank_sd
-        logits = self._below_peak(outputs[..., self.numeric :])
-        chosen = (logits * rows[..., self.numeric :]).sum(2)
-        return (
-            ranks.square().sum(2) / 2 + (logits.exp() @ self.blocks).log().sum(2) - chosen
-        ).mean(1)
+    def error_gradient(self, outputs: np.ndarray, rows: np.ndarray, rank_sd: float) -> np.ndarray:
+        """Of the mean negative log-likelihood of `rows`."""
+        ranks = np.tanh(outputs[: self.numeric])
+        soft = self._softmax(self._lower_to_peak(outputs[self.numeric :].copy()))
+        gradient = np.concatenate([ranks, soft]) - rows
+        gradient[: self.numeric] *= (1 - ranks**2) / rank_sd**2
+        return gradient / rows.shape[2]
 
-    def _below_peak(self, logits: torch.Tensor) -> torch.Tensor:
-        if not self.widths:
-            return logits
-        peaks = [block.amax(2) for block in logits.detach().split(self.widths, 2)]
-        owners = self.blocks.argmax(1)
-        return (logits - torch.stack(peaks, 2).index_select(2, owners)).clamp(min=-60)
+    def _lower_to_peak(self, logits: np.ndarray) -> np.ndarray:
+        for block in self.blocks:
+            logits[block] -= logits[block].max(0)
+        return logits
+
+    def _softmax(self, lowered: np.ndarray) -> np.ndarray:
+        weights = np.exp(lowered)
+        weights /= self._totals(weights)
+        return weights
+
+    def _totals(self, values: np.ndarray) -> np.ndarray:
+        """For each category, the sum over its column's."""
+        _, members, rows = values.shape
+        totals = self.summing @ values.reshape(-1, members * rows)
+        return totals.take(self.owners, axis=0).reshape(values.shape)

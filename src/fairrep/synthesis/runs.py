@@ -1,11 +1,12 @@
 """What is asked of a training: the runs that go side by side, and the schedule they share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fairrep.core.networks import one_cycle
 
 CRITIC_RATE = 0.003
+MOMENTUM = 0.5  # Adam's, for the players of a game
 FIRST_PHASE, COOL_DOWN = 0.25, 0.5  # shares of the steps
 
 
@@ -39,7 +40,12 @@ class Schedule:
 
     def rate_factor(self, step: int) -> float:
         elapsed = (step + 0.5) / self.steps
-        if self.progress:
-            self.progress(elapsed)
         # A rate that fell all along would flatten any curve, converged or not.
         return min(1.0, (1 - elapsed) / COOL_DOWN) if self.published else one_cycle(elapsed)
+
+    def history(self, run: Run, done: int) -> tuple[Run, "Schedule"]:
+        """All that shapes the first `done` steps of `run`: what is still to come is blanked."""
+        if run.delta and self.has_d2(done - 1):
+            return run, self
+        steady = self.published and self.rate_factor(done - 1) == 1
+        return replace(run, delta=0.0), replace(self, steps=0) if steady else self

@@ -1,7 +1,7 @@
 """Scores of generated rows, for the pipeline and the command line alike."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,9 @@ from fairrep.leakage.probes import Task, run_probes
 from fairrep.leakage.verdict import judge
 from fairrep.synthesis.codec import Codec, Column
 from fairrep.synthesis.realism import column_distances, input_distance, measure_realism
-from fairrep.synthesis.reprogram import Generated, Reprogrammed
+
+if TYPE_CHECKING:  # tables are scored without torch
+    from fairrep.synthesis.reprogram import Generated, Reprogrammed
 
 Scores = dict[str, Any]
 ATTACKED_ROWS = 3000
@@ -88,7 +90,7 @@ def table_scores(
     )
 
 
-def row_scores(model: Reprogrammed, generated: Generated, rows: pd.DataFrame) -> Scores:
+def row_scores(model: "Reprogrammed", generated: "Generated", rows: pd.DataFrame) -> Scores:
     """How well the rows that were generated from `rows` predict, and how like them they are."""
     scores = prediction_scores(
         rows[model.labels.name], generated.predicted, rows[model.groups.name]

@@ -9,10 +9,11 @@ from torch import nn
 
 from fairrep.core.files import PathLike
 from fairrep.core.messages import require_columns
-from fairrep.core.networks import Adam, BatchedMLP, batch_rows, generators, one_cycle
+from fairrep.core.networks import BatchedMLP, generators, one_cycle
 from fairrep.core.store import load_tree, save_tree
 from fairrep.synthesis.codec import Codec, Column
-from fairrep.synthesis.critics import balanced_loss
+from fairrep.synthesis.games import Batches
+from fairrep.synthesis.passes import Learner, balanced_gradient, normal_noise, one_thread
 from fairrep.synthesis.rows import RowHead
 from fairrep.synthesis.runs import Schedule
 
@@ -36,47 +37,61 @@ class Source(nn.Module):
         self.classifier = new_classifier(width, self.labels.width, members)
 
 
+@one_thread()
 def train_source(table: pd.DataFrame, label: str, steps: int, seed: int = 0) -> Source:
     source = Source(table, label, seed)
     source.classifier = train_classifiers(
         source.codec.encode(table), source.labels.encode(table[label], None), [seed], CLASSIFIER
     )
-    head, (random,) = RowHead(source.codec), generators([seed])
-    real = torch.from_numpy(source.codec.encode(table, np.random.default_rng(seed)))
-    optimiser = Adam([*source.encoder.parameters(), *source.decoder.parameters()], 0.01)
-    for step, rows in enumerate(batch_rows([len(real)], 256, steps, [random])):
-        latent, divergence = sample_latent(source.encoder(real[rows]), random)
-        loss = head.error(source.decoder(latent), real[rows], RANK_SD) + KL_WEIGHT * divergence
-        optimiser.minimise(loss, one_cycle((step + 0.5) / steps))
+    head, random = RowHead(source.codec), np.random.default_rng(seed)
+    batches = Batches(source.codec.encode(table, random), [seed], 256, steps)
+    encoder, decoder = Learner(source.encoder, 0.01), Learner(source.decoder, 0.01)
+    for step in range(steps):
+        real, scale = batches[step], one_cycle((step + 0.5) / steps)
+        latent = Latent(encoder.forward(real), random)
+        gradient = head.error_gradient(decoder.forward(latent.values), real, RANK_SD)
+        encoder.learn(latent.back(decoder.backward(gradient), KL_WEIGHT), scale)
+        decoder.learn(gradient, scale)
     return source.requires_grad_(False)
 
 
-def sample_latent(
-    encoded: torch.Tensor, random: torch.Generator
-) -> tuple[torch.Tensor, torch.Tensor]:
-    """A draw from an encoder's normal distribution, and its divergence from the prior."""
-    mean, log_variance = encoded.chunk(2, 2)
-    spread = (log_variance.clamp(-12, 4) / 2).exp()
-    divergence = (mean.square() + spread.square() - 2 * spread.log() - 1).sum(2).mean(1) / 2
-    return mean + spread * torch.randn(mean.shape[1:], generator=random), divergence
+class Latent:
+    """A draw from the normal distribution of an encoder's means and log-variances."""
+
+    def __init__(self, encoded: np.ndarray, random: np.random.Generator) -> None:
+        self.mean, log_variance = encoded[:LATENT], encoded[LATENT:]
+        clipped = log_variance.clip(-12, 4)
+        self.spread, self.free = np.exp(clipped / 2), clipped == log_variance
+        self.offset = self.spread * normal_noise(LATENT, encoded, random)
+        self.values = self.mean + self.offset
+
+    def back(self, gradient: np.ndarray, weight: np.ndarray | float | None) -> np.ndarray:
+        """To the encoder's outputs, adding `weight` times the mean divergence from the prior."""
+        of_spread = gradient * self.offset
+        if weight is not None:
+            weight = weight / gradient.shape[2]
+            gradient = gradient + weight * self.mean
+            of_spread += weight * (self.spread**2 - 1)
+        return np.concatenate([gradient, of_spread * self.free / 2])
 
 
 def new_classifier(width: int, classes: int, members: Sequence[torch.Generator]) -> BatchedMLP:
     return BatchedMLP([width, 64, classes], members)
 
 
+@one_thread()
 def train_classifiers(
     x: np.ndarray, one_hot: np.ndarray, seeds: Sequence[int], schedule: Schedule
 ) -> BatchedMLP:
     """A classifier per seed, with all classes weighted alike."""
-    inputs, labels = torch.from_numpy(x), torch.from_numpy(one_hot).float()
-    members, shares = generators(seeds), labels.mean(0)
-    network = new_classifier(x.shape[1], len(shares), members)
-    optimiser = Adam(network.parameters(), schedule.rate, weight_decay=0.1)
-    order = batch_rows([len(x)] * len(seeds), schedule.batch_size, schedule.steps, members)
-    for step, rows in enumerate(order):
-        loss = balanced_loss(network(inputs[rows]), labels[rows], shares)
-        optimiser.minimise(loss, schedule.rate_factor(step))
+    width, shares = x.shape[1], one_hot.mean(0, dtype=np.float32)
+    network = new_classifier(width, len(shares), generators(seeds))
+    learner = Learner(network, schedule.rate, weight_decay=0.1)
+    batches = Batches(np.hstack([x, one_hot]), seeds, schedule.batch_size, schedule.steps)
+    for step in range(schedule.steps):
+        batch = batches[step]
+        gradient = balanced_gradient(learner.forward(batch[:width]), batch[width:], shares)
+        learner.learn(gradient, schedule.rate_factor(step))
     return network
 
 

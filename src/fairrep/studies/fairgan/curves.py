@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from fairrep.synthesis.games import STAGES, Watch, stage_ends
 from fairrep.synthesis.runs import Run
 from fairrep.synthesis.scores import Scores
 
-CHECKS = 8
+CHECKS = STAGES
 METRICS = [
     "target_balanced_accuracy",
     "worst_column_distance",
@@ -21,9 +22,9 @@ def watcher(
     runs: Sequence[Run],
     steps: int,
     score: Callable[[Any, int], Scores],
-) -> Callable[[int, Any], None]:
+) -> Watch[Any]:
     """A training's `watch`. It adds `score(model, member)` of each run to `curves` now and then."""
-    checks = {steps * (check + 1) // CHECKS for check in range(CHECKS)}
+    checks = stage_ends(steps, CHECKS)
 
     def watch(step: int, model: Any) -> None:
         if step not in checks:

@@ -9,7 +9,8 @@ import pandas as pd
 from fairrep.leakage.verdict import MET, status_of
 from fairrep.studies.fairgan.curves import watcher
 from fairrep.synthesis.codec import Codec
-from fairrep.synthesis.gan import FairGAN, reprogram_fairgan, train_fairgan
+from fairrep.synthesis.games import Games
+from fairrep.synthesis.gan import FairGAN, GanTable, reprogram_fairgan, train_fairgan
 from fairrep.synthesis.realism import column_distances, histograms, measure_realism
 from fairrep.synthesis.runs import Run, Schedule
 from fairrep.synthesis.scores import (
@@ -21,7 +22,7 @@ from fairrep.synthesis.scores import (
     table_scores,
     utility_scores,
 )
-from fairrep.synthesis.tuning import Settings, best_run, generator_gap, sweep_gan, verdict_on
+from fairrep.synthesis.tuning import Settings, best_run, generator_gap, verdict_on
 
 Parts = Mapping[str, pd.DataFrame]
 PUBLISHED = "fairgan-paper"
@@ -91,11 +92,11 @@ def run_published_gan(
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Scores, the first seed's histograms, and the chosen setting's validation curves."""
     curves: list[Scores] = []
+    games = Games(GanTable.of(people.parts["train"], *people.roles).game)
 
     def train(runs: Sequence[Run], steps: int, *, watched: bool) -> FairGAN:
         watch = watcher(curves, PUBLISHED, runs, steps, people.quick_scores) if watched else None
-        schedule = Schedule.as_published(steps, settings["rate"])
-        return train_fairgan(people.parts["train"], *people.roles, runs, schedule, watch)
+        return games.model(runs, Schedule.as_published(steps, settings["rate"]), watch)
 
     steps, runs = settings["steps"], [Run(seeds[0], delta=delta) for delta in settings["deltas"]]
     sweep = people.scores(train(runs, steps, watched=False), PUBLISHED, runs, "validation")
@@ -114,11 +115,12 @@ def run_gans(
     """Scores on `people` and, marked so, on `shifted`; and the first seed's histograms."""
     train, roles = people.parts["train"], people.roles
     schedule = Schedule(settings["steps"], settings["rate"], settings["moments"])
-    swept, runs = sweep_gan(train, roles, settings, seeds[0])
-    scores, shares = people.scores(swept, "fairgan", runs, "validation"), []
+    games = Games(GanTable.of(train, *roles).game)
+    runs = [Run(seeds[0], delta=delta) for delta in settings["deltas"]]
+    scores, shares = people.scores(games.model(runs, schedule), "fairgan", runs, "validation"), []
     for method, delta in [("gan", 0.0), ("fairgan", people.best_delta(scores))]:
         runs = [Run(seed, delta=delta) for seed in seeds]
-        model = train_fairgan(train, *roles, runs, schedule)
+        model = games.model(runs, schedule)
         scores += people.scores(model, method, runs, "test")
         shares.append(people.shares(model, method))
 

@@ -29,8 +29,11 @@ def run_our_levels(
         best = swept[
             best_run(accuracies, validation.__getitem__, settings["limits"].get(level, {}))
         ]
-        runs = [replace(best.run, seed=seed) for seed in scenario.seeds]
-        trained = train_level(scenario.source, scenario.target, level, settings, best.rate, runs)
+        trained = [best]  # the first seed's
+        if runs := [replace(best.run, seed=seed) for seed in scenario.seeds[1:]]:
+            trained += train_level(
+                scenario.source, scenario.target, level, settings, best.rate, runs
+            )
         reported, histograms = scenario.report(level, trained)
         scores += validation + test + reported
         shares.append(histograms)

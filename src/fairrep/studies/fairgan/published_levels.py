@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import pandas as pd
 
 from fairrep.studies.fairgan.curves import watcher
 from fairrep.studies.fairgan.scenario import ACCURACY, D2, Scenario
-from fairrep.synthesis.reprogram import Reprogrammed, reprogram
+from fairrep.synthesis.games import Games
+from fairrep.synthesis.reprogram import Reprogrammed, Reprogramming
 from fairrep.synthesis.runs import Run, Schedule
 from fairrep.synthesis.scores import Scores
 from fairrep.synthesis.tuning import Settings, Trained, best_run
@@ -46,25 +48,28 @@ class PublishedLevels:
         self._classifier()
         seed = self.scenario.seeds[0]
         runs = [Run(seed, gamma) for gamma in self.settings["gammas"]]
+        self._prepare(runs + self._all_seeds(Run(seed, GAMMA)))
         tuned = max(self._sweep(REALISM, runs), key=usefulness)["gamma"]
         self._report(REALISM, Run(seed, tuned), Run(seed, GAMMA))
-        fair = {}
-        for gamma in {tuned, GAMMA}:
-            runs = [Run(seed, gamma, delta) for delta in self.settings["deltas"]]
-            fair[gamma] = runs[fairest(self._sweep(FAIR, runs))]
+        grids = {
+            gamma: [Run(seed, gamma, delta) for delta in self.settings["deltas"]]
+            for gamma in (tuned, GAMMA)
+        }
+        self._prepare(grids[tuned] + grids[GAMMA])
+        fair = {gamma: runs[fairest(self._sweep(FAIR, runs))] for gamma, runs in grids.items()}
         self._report(FAIR, fair[tuned], fair[GAMMA])
         return pd.DataFrame(self.scores), pd.concat(self.shares), pd.DataFrame(self.curves)
 
     def _classifier(self) -> None:
         """With no discriminator it overfits in the end, so validation rows choose the steps."""
-        runs = [Run(seed) for seed in self.scenario.seeds]
+        runs = self._all_seeds(Run())
 
         def accuracy(steps: int) -> float:
             (one,) = self._train(CLASSIFIER, runs[:1], steps)
             return self.scenario.score(CLASSIFIER, one, "validation")[ACCURACY]
 
         steps = max(self.settings["classifier_steps"], key=accuracy)
-        self._record(CLASSIFIER, self._train(CLASSIFIER, runs, steps), steps)
+        self._record([CLASSIFIER], self._train(CLASSIFIER, runs, steps), steps)
 
     def _sweep(self, method: str, runs: Sequence[Run]) -> list[Scores]:
         """Record every run on validation and test rows; return the validation scores alone."""
@@ -77,22 +82,37 @@ class PublishedLevels:
         return validation
 
     def _report(self, method: str, tuned: Run, fixed: Run) -> None:
-        steps, seeds = self.settings["steps"], self.scenario.seeds
-        trained = self._train(
-            method, [replace(tuned, seed=one) for one in seeds], steps, watched=True
-        )
-        self._record(method, trained, steps)
+        steps, at_gamma = self.settings["steps"], f"{method}-{GAMMA}"
+        self._prepare(self._all_seeds(tuned) + self._all_seeds(fixed))
+        trained = self._train(method, self._all_seeds(tuned), steps, watched=True)
+        self._record([method, at_gamma] if fixed == tuned else [method], trained, steps)
         # A converged run ends in the same place with twice the steps.
         self._train(method, [tuned], 2 * steps, watched=True)
         if fixed != tuned:
-            trained = self._train(method, [replace(fixed, seed=one) for one in seeds], steps)
-        self._record(f"{method}-{GAMMA}", trained, steps)
+            self._record([at_gamma], self._train(method, self._all_seeds(fixed), steps), steps)
 
-    def _record(self, method: str, trained: Sequence[Trained], steps: int) -> None:
+    def _record(self, methods: Sequence[str], trained: Sequence[Trained], steps: int) -> None:
+        """The same runs under each name."""
         # The attackers are dear, and only the runs with a D2 try to hide anything.
-        scores, shares = self.scenario.report(method, trained, attacked=method.startswith(FAIR))
-        self.scores += [found | {"steps": steps} for found in scores]
-        self.shares.append(shares)
+        attacked = methods[0].startswith(FAIR)
+        scores, shares = self.scenario.report(methods[0], trained, attacked=attacked)
+        for method in methods:
+            self.scores += [found | {"method": method, "steps": steps} for found in scores]
+            self.shares.append(shares.assign(method=method))
+
+    def _all_seeds(self, run: Run) -> list[Run]:
+        return [replace(run, seed=seed) for seed in self.scenario.seeds]
+
+    @cached_property
+    def _games(self) -> dict[bool, Games[Reprogrammed]]:
+        """With D1, and without."""
+        start = partial(Reprogramming, self.scenario.source, self.scenario.target)
+        return {one: Games(partial(start, realism=one), any_length=True) for one in (True, False)}
+
+    def _prepare(self, runs: Sequence[Run]) -> None:
+        """Train together the runs with a D1 that `_train` is about to be asked for."""
+        schedule = Schedule.as_published(self.settings["steps"], self.settings["rate"])
+        self._games[True].train(runs, schedule)
 
     def _train(
         self, method: str, runs: Sequence[Run], steps: int, *, watched: bool = False
@@ -102,12 +122,8 @@ class PublishedLevels:
         def score(model: Reprogrammed, member: int) -> Scores:
             return scenario.score(method, Trained(model, member, runs[member], rate), "validation")
 
-        model = reprogram(
-            scenario.source,
-            scenario.target,
-            runs,
-            Schedule.as_published(steps, rate),
-            realism=method != CLASSIFIER,
-            watch=watcher(self.curves, method, runs, steps, score) if watched else None,
+        watch = watcher(self.curves, method, runs, steps, score) if watched else None
+        model = self._games[method != CLASSIFIER].model(
+            runs, Schedule.as_published(steps, rate), watch
         )
         return [Trained(model, member, run, rate) for member, run in enumerate(runs)]

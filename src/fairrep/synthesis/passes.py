@@ -1,0 +1,198 @@
+"""Networks run forwards and backwards without autograd, which would cost more than they do.
+
+Arrays here and in the games are float32 NumPy arrays of (width, members, rows), so that a table's
+column is one block of memory. A `gradient` is that of a member's loss, in the shape of the values.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+
+import numpy as np
+import torch
+from threadpoolctl import ThreadpoolController
+from torch.nn import functional
+from torch.optim.adam import adam
+
+from fairrep.core.devices import fast_dtype
+from fairrep.core.networks import BatchedMLP
+
+FEWEST_ROUNDED_ROWS = 256  # a smaller product does not repay the set-up of bfloat16's
+
+Memory = tuple[float, list[torch.Tensor]]  # Adam's steps, and one member's weights and moments
+
+_slopes_times = torch.ops.aten.leaky_relu_backward.default
+_pools = cache(ThreadpoolController)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """More gain nothing on networks this small, and stall when the machine is busy."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with _pools().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def product_dtype(rows: int) -> torch.dtype:
+    """For a step on `rows` rows, those of all members together."""
+    return fast_dtype(torch.device("cpu")) if rows >= FEWEST_ROUNDED_ROWS else torch.float32
+
+
+class Frozen:
+    """A network whose ReLUs leak by `slope`. A lone member serves any number."""
+
+    def __init__(
+        self,
+        network: BatchedMLP,
+        dtype: torch.dtype = torch.float32,
+        *,
+        member: int | None = None,
+        slope: float = 0.0,
+    ) -> None:
+        members = slice(None) if member is None else slice(member, member + 1)
+        self.slope, self.dtype = slope, dtype
+        self._use([one.detach()[members].to(dtype) for one in (*network.weights, *network.biases)])
+
+    def _use(self, parameters: Sequence[torch.Tensor]) -> None:
+        self.weights = parameters[: len(parameters) // 2]
+        biases = parameters[len(self.weights) :]
+        self.layers = [(bias.mT, one.mT) for bias, one in zip(biases, self.weights, strict=True)]
+        self.members = len(self.weights[0])
+
+    def forward(self, x: np.ndarray) -> np.ndarray:
+        values, self.inputs = self._tensor(x), []
+        for bias, weight in self.layers:
+            if self.inputs:
+                functional.leaky_relu_(values, self.slope)
+            self.inputs.append(values)
+            values = torch.baddbmm(bias, weight, values)
+        return self._array(values, x.shape)
+
+    def backward(self, gradient: np.ndarray) -> np.ndarray:
+        """From the gradient of the last `forward`'s outputs to that of its inputs."""
+        first = self._layer_gradients(gradient)[0]
+        return self._array(torch.bmm(self.weights[0], first), gradient.shape)
+
+    def _layer_gradients(self, gradient: np.ndarray) -> list[torch.Tensor]:
+        found = [self._tensor(gradient)]
+        for weight, hidden in zip(self.weights[:0:-1], self.inputs[:0:-1], strict=True):
+            found.append(_slopes_times(torch.bmm(weight, found[-1]), hidden, self.slope, True))
+        return found[::-1]
+
+    def _tensor(self, array: np.ndarray) -> torch.Tensor:
+        by_member = torch.from_numpy(array.reshape(len(array), self.members, -1).swapaxes(0, 1))
+        return by_member.to(self.dtype, memory_format=torch.contiguous_format)
+
+    @staticmethod
+    def _array(tensor: torch.Tensor, like: Sequence[int]) -> np.ndarray:
+        array = np.empty((tensor.shape[1], len(tensor), tensor.shape[2]), np.float32)
+        torch.from_numpy(array.swapaxes(0, 1)).copy_(tensor)
+        return array.reshape(-1, *like[1:])
+
+
+class Learner(Frozen):
+    """Trains `network` in place with Adam. Only the products are in `dtype`, not the weights.
+
+    `l2` times the squared weights is added to the loss; `weight_decay` is AdamW's.
+    """
+
+    def __init__(
+        self,
+        network: BatchedMLP,
+        rate: float,
+        dtype: torch.dtype = torch.float32,
+        *,
+        slope: float = 0.0,
+        momentum: float = 0.9,
+        l2: float = 0.0,
+        weight_decay: float = 0.0,
+    ) -> None:
+        self.slope, self.dtype = slope, dtype
+        self.rate, self.momentum, self.l2, self.weight_decay = rate, momentum, l2, weight_decay
+        # All layers lie in one vector, so that a step or a rounding is one call.
+        parameters = [*network.weights, *network.biases]
+        self.shapes = [one.shape for one in parameters]
+        self.vector = torch.cat([one.detach().flatten() for one in parameters])
+        for parameter, part in zip(parameters, self._parts(self.vector), strict=True):
+            parameter.data = part
+        self.gradient, self.means, self.squares = torch.zeros(3, len(self.vector))
+        self.steps = torch.zeros(())
+        self.rounded, self.rounded_gradient = self.vector.to(dtype), self.gradient.to(dtype)
+        self._use(self._parts(self.rounded))
+        self.gradient_parts = self._parts(self.rounded_gradient)
+        self.penalised = slice(sum(one.numel() for one in self.weights))
+
+    def learn(self, gradient: np.ndarray, scale: float = 1.0) -> None:
+        """A step at `scale` times the rate, from the gradient of the last `forward`'s outputs."""
+        for depth, found in enumerate(self._layer_gradients(gradient)):
+            torch.bmm(self.inputs[depth], found.mT, out=self.gradient_parts[depth])
+            torch.sum(found, 2, out=self.gradient_parts[len(self.layers) + depth][:, 0])
+        self.gradient.copy_(self.rounded_gradient)
+        if self.l2:
+            self.gradient[self.penalised].add_(self.vector[self.penalised], alpha=2 * self.l2)
+        adam(
+            [self.vector],
+            [self.gradient],
+            [self.means],
+            [self.squares],
+            [],
+            [self.steps],
+            fused=True,
+            decoupled_weight_decay=True,
+            amsgrad=False,
+            beta1=self.momentum,
+            beta2=0.99,
+            lr=self.rate * scale,
+            weight_decay=self.weight_decay,
+            eps=1e-8,
+            maximize=False,
+        )
+        self.round_weights()
+
+    def round_weights(self) -> None:
+        """After any change to the network's weights."""
+        self.rounded.copy_(self.vector)
+
+    def remember(self, member: int) -> Memory:
+        return float(self.steps), [part[member].clone() for part in self._learned()]
+
+    def recall(self, member: int, memory: Memory) -> None:
+        self.steps.fill_(memory[0])
+        for part, saved in zip(self._learned(), memory[1], strict=True):
+            part[member] = saved
+        self.round_weights()
+
+    def _learned(self) -> list[torch.Tensor]:
+        return [
+            part for one in (self.vector, self.means, self.squares) for part in self._parts(one)
+        ]
+
+    def _parts(self, vector: torch.Tensor) -> list[torch.Tensor]:
+        parts = vector.split([shape.numel() for shape in self.shapes])
+        return [part.view(shape) for part, shape in zip(parts, self.shapes, strict=True)]
+
+
+def columns_first(rows: np.ndarray) -> np.ndarray:
+    """From (members, rows, width), or one member's (rows, width)."""
+    return np.ascontiguousarray(rows.reshape(-1, *rows.shape[-2:]).transpose(2, 0, 1), np.float32)
+
+
+def normal_noise(width: int, like: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The same for every member, so that a member does not depend on the others."""
+    noise = random.standard_normal((width, 1, like.shape[2]), np.float32)
+    return noise.repeat(like.shape[1], axis=1)
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    weights = np.exp(logits - logits.max(0))
+    return weights / weights.sum(0)
+
+
+def balanced_gradient(logits: np.ndarray, one_hot: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Of the mean cross-entropy, with all classes weighted alike."""
+    weights = one_hot / (len(shares) * logits.shape[2] * shares)[:, None, None]
+    return softmax(logits) * weights.sum(0) - weights
