@@ -18,7 +18,7 @@ from fairrep.synthesis.passes import Learner, columns_first
 from fairrep.synthesis.reprogram import BOTTLENECK, Reprogramming, Target
 from fairrep.synthesis.rows import TEMPERATURE, RowHead
 from fairrep.synthesis.runs import Run, Schedule
-from fairrep.synthesis.source import LATENT, train_source
+from fairrep.synthesis.source import HIDDEN, LATENT, train_source
 
 ROWS = 50  # two members of so few stay in float32
 RUNS = [Run(0, 2, 3), Run(1, 0.5, 7)]
@@ -101,7 +101,7 @@ def test_every_player_of_a_reprogramming_descends_its_loss(source, schedule):
     game = Reprogramming(source, target, RUNS, schedule)
     model, d1, d2, batch, table, random = one_turn(game)
     (x, y, s), (xs, ys, ss) = (one.tensor_split(game.ends, -1) for one in (batch, table))
-    encoded = model.encoder(x) + model.adapter(torch.cat([x, normal(random, LATENT)], 2))
+    encoded = model.encoder(torch.cat([x, normal(random, LATENT)], 2))
     mean, log_variance = encoded.chunk(2, 2)
     log_variance = log_variance.clamp(-12, 4)
     latent = mean + (log_variance / 2).exp() * normal(random, LATENT)
@@ -119,8 +119,11 @@ def test_every_player_of_a_reprogramming_descends_its_loss(source, schedule):
         )
         + deltas * (hiding + (0 if schedule.published else BOTTLENECK * divergence))
     )
+    free = torch.ones(model.encoder.weights[0].shape)
+    free[:, -LATENT:, :HIDDEN] = 0  # the source's units never see the noise
+    model.encoder.weights[0].register_hook(free.mul)
     assert_descends(game.encoder, model.encoder, loss)
-    assert_descends(game.adapter, model.adapter, loss)
+    assert not game.model.encoder.weights[0][free == 0].any()
     if not schedule.published:
         assert_descends(game.output_map, model.output_map, loss)
     mistakes = (softplus(-d1(real)) + softplus(d1(carried))).mean((1, 2))
@@ -174,12 +177,16 @@ def test_shared_steps_are_taken_once_and_change_no_run(source):
 
     games = Games(partial(Counted, source, target), any_length=True)
     longer = replace(PUBLISHED, steps=16)
+    games.train([Run(4), Run(5, delta=2)], PUBLISHED)  # the first gains no D2 from the second
+    turns.clear()
     for runs, schedule, new_steps in [
         ([Run(0), Run(1)], PUBLISHED, 16),
         ([Run(1, delta=2), Run(2, delta=2)], PUBLISHED, 6 + 8),
         ([Run(1, delta=2)], longer, 12),
         ([Run(0)], longer, 12),
         ([Run(1), Run(0)], PUBLISHED, 0),
+        ([Run(0, judged=True), Run(1, delta=2)], PUBLISHED, 6),
+        ([Run(4, delta=2)], longer, 12),
     ]:
         model = games.model(runs, schedule)
         assert len(turns) == new_steps

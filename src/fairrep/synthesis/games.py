@@ -67,7 +67,7 @@ class Game(ABC, Generic[Model]):
 
     @property
     def has_d2(self) -> bool:
-        return self.schedule.has_d2(self.done) and any(run.delta for run in self.runs)
+        return self.schedule.has_d2(self.done) and any(run.has_d2 for run in self.runs)
 
     @property
     def rate_factor(self) -> float:
@@ -86,7 +86,11 @@ class Game(ABC, Generic[Model]):
         return self.model
 
     def position(self, member: int) -> Position:
-        return {name: one.remember(member) for name, one in self.learners.items() if one.steps}
+        idle = () if self.runs[member].has_d2 else ("D2",)
+        trained = {
+            name: one for name, one in self.learners.items() if one.steps and name not in idle
+        }
+        return {name: one.remember(member) for name, one in trained.items()}
 
     def resume(self, done: int, positions: Sequence[Position]) -> None:
         self.done = done

@@ -18,10 +18,11 @@ from fairrep.core.devices import fast_dtype
 from fairrep.core.networks import BatchedMLP
 
 FEWEST_ROUNDED_ROWS = 256  # a smaller product does not repay the set-up of bfloat16's
+# A float's bits, read as an integer, have its sign; and integers are the faster to clip.
+BITS = {torch.float32: torch.int32, torch.bfloat16: torch.int16}
 
 Memory = tuple[float, list[torch.Tensor]]  # Adam's steps, and one member's weights and moments
 
-_slopes_times = torch.ops.aten.leaky_relu_backward.default
 _pools = cache(ThreadpoolController)
 
 
@@ -67,7 +68,7 @@ class Frozen:
         values, self.inputs = self._tensor(x), []
         for bias, weight in self.layers:
             if self.inputs:
-                functional.leaky_relu_(values, self.slope)
+                self._activate(values)
             self.inputs.append(values)
             values = torch.baddbmm(bias, weight, values)
         return self._array(values, x.shape)
@@ -80,8 +81,20 @@ class Frozen:
     def _layer_gradients(self, gradient: np.ndarray) -> list[torch.Tensor]:
         found = [self._tensor(gradient)]
         for weight, hidden in zip(self.weights[:0:-1], self.inputs[:0:-1], strict=True):
-            found.append(_slopes_times(torch.bmm(weight, found[-1]), hidden, self.slope, True))
+            found.append(self._times_slopes(torch.bmm(weight, found[-1]), hidden))
         return found[::-1]
+
+    def _activate(self, values: torch.Tensor) -> None:
+        if self.slope:
+            functional.leaky_relu_(values, self.slope)
+        else:
+            values.view(BITS[self.dtype]).relu_()
+
+    def _times_slopes(self, gradient: torch.Tensor, hidden: torch.Tensor) -> torch.Tensor:
+        if self.slope:
+            return torch.ops.aten.leaky_relu_backward.default(gradient, hidden, self.slope, True)
+        gradient.view(BITS[self.dtype]).mul_(hidden.view(BITS[self.dtype]).sign())
+        return gradient
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:
         by_member = torch.from_numpy(array.reshape(len(array), self.members, -1).swapaxes(0, 1))
@@ -89,7 +102,8 @@ class Frozen:
 
     @staticmethod
     def _array(tensor: torch.Tensor, like: Sequence[int]) -> np.ndarray:
-        array = np.empty((tensor.shape[1], len(tensor), tensor.shape[2]), np.float32)
+        members, width, rows = tensor.shape
+        array = np.empty((width, members, rows), np.float32)
         torch.from_numpy(array.swapaxes(0, 1)).copy_(tensor)
         return array.reshape(-1, *like[1:])
 
@@ -124,6 +138,7 @@ class Learner(Frozen):
         self.rounded, self.rounded_gradient = self.vector.to(dtype), self.gradient.to(dtype)
         self._use(self._parts(self.rounded))
         self.gradient_parts = self._parts(self.rounded_gradient)
+        self.held: list[torch.Tensor] = []  # pieces of `gradient_parts`, of weights that stay
         self.penalised = slice(sum(one.numel() for one in self.weights))
 
     def learn(self, gradient: np.ndarray, scale: float = 1.0) -> None:
@@ -131,6 +146,8 @@ class Learner(Frozen):
         for depth, found in enumerate(self._layer_gradients(gradient)):
             torch.bmm(self.inputs[depth], found.mT, out=self.gradient_parts[depth])
             torch.sum(found, 2, out=self.gradient_parts[len(self.layers) + depth][:, 0])
+        for piece in self.held:
+            piece.zero_()
         self.gradient.copy_(self.rounded_gradient)
         if self.l2:
             self.gradient[self.penalised].add_(self.vector[self.penalised], alpha=2 * self.l2)
@@ -174,6 +191,25 @@ class Learner(Frozen):
     def _parts(self, vector: torch.Tensor) -> list[torch.Tensor]:
         parts = vector.split([shape.numel() for shape in self.shapes])
         return [part.view(shape) for part, shape in zip(parts, self.shapes, strict=True)]
+
+
+class Mixing:
+    """The passes of a product with a constant matrix of (inputs, outputs)."""
+
+    def __init__(self, matrix: np.ndarray) -> None:
+        self.matrix = matrix.astype(np.float32)
+        self.same = np.array_equal(matrix, np.eye(len(matrix)))
+
+    def forward(self, x: np.ndarray) -> np.ndarray:
+        return x if self.same else mixed(self.matrix.T, x)
+
+    def backward(self, gradient: np.ndarray) -> np.ndarray:
+        return gradient if self.same else mixed(self.matrix, gradient)
+
+
+def mixed(matrix: np.ndarray, values: np.ndarray) -> np.ndarray:
+    _, members, rows = values.shape
+    return (matrix @ values.reshape(-1, members * rows)).reshape(-1, members, rows)
 
 
 def columns_first(rows: np.ndarray) -> np.ndarray:

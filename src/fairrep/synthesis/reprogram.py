@@ -17,17 +17,20 @@ from fairrep.synthesis.critics import FairnessCritic, RealismCritic
 from fairrep.synthesis.games import Game, Watch
 from fairrep.synthesis.passes import (
     Frozen,
+    Learner,
+    Mixing,
     balanced_gradient,
     columns_first,
     normal_noise,
     one_thread,
 )
 from fairrep.synthesis.rows import RowHead
-from fairrep.synthesis.runs import Run, Schedule
+from fairrep.synthesis.runs import MOMENTUM, Run, Schedule
 from fairrep.synthesis.source import HIDDEN, LATENT, Latent, Source
 
 BOTTLENECK = 0.01
 SHARPNESS = 3.0
+ADAPTER = 64  # the encoder's hidden units beside the source's; only they see its noise
 
 
 @dataclass(frozen=True)
@@ -80,10 +83,16 @@ class Target:
 
 @dataclass(frozen=True)
 class Generated:
-    rows: pd.DataFrame  # in the source's columns: all that the frozen classifier sees
-    carried: pd.DataFrame  # the carried columns among them, read in the target's own units
+    codec: Codec  # the source's
+    encoded: np.ndarray  # the rows, as they are after decoding
+    carried: pd.DataFrame  # their carried columns, read in the target's own units
     predicted: pd.Series  # the target's label
     guessed_groups: pd.Series | None  # by D2, if there was one
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """In the source's columns: all that the frozen classifier sees."""
+        return self.codec.decode(self.encoded)
 
 
 class Reprogrammed(nn.Module):
@@ -98,8 +107,8 @@ class Reprogrammed(nn.Module):
         spans = [np.r_[self.codec.slices[name]] for name in self.carried.columns]
         self.carried_positions = np.concatenate(spans)
         members = generators(seeds)
-        self.encoder = BatchedMLP([self.codec.width, HIDDEN, 2 * LATENT], members)
-        self.adapter = BatchedMLP([self.codec.width + LATENT, 64, 2 * LATENT], members)
+        widths = [self.codec.width + LATENT, HIDDEN + ADAPTER, 2 * LATENT]
+        self.encoder = BatchedMLP(widths, members)
         self.output_map = BatchedMLP([source.labels.width, self.labels.width], members)
         self.d2: BatchedMLP | None = None
         self._start_from_source()
@@ -107,26 +116,26 @@ class Reprogrammed(nn.Module):
     @torch.no_grad()
     def _start_from_source(self) -> None:
         """At first each carried column goes through the source's VAE, and comes back as it was."""
-        for own, theirs in zip(
-            self.encoder.parameters(), self.source.encoder.parameters(), strict=True
-        ):
-            if own is not self.encoder.weights[0]:
-                own.copy_(theirs)
+        (first, last), (first_bias, last_bias) = self.encoder.weights, self.encoder.biases
+        first, first_bias, theirs = (
+            first[..., :HIDDEN],
+            first_bias[..., :HIDDEN],
+            self.source.encoder,
+        )
         columns = self.source.codec.columns.values()
         shares = np.concatenate([[0] if one.numeric else one.shares for one in columns])
-        typical, first = torch.from_numpy(shares).float(), self.source.encoder.weights[0]
+        typical = torch.from_numpy(shares).float()
         reading = torch.from_numpy(self.reading)
         writing = reading.T * (typical + 1e-9)
-        self.encoder.weights[0].zero_()
-        self.encoder.weights[0][:, self.carried_positions] = writing / writing.sum(1, True) @ first
-        self.encoder.biases[0].add_((typical * (reading.sum(1) == 0)) @ first)
-        self.adapter.weights[-1].zero_()
-        self.adapter.biases[-1].zero_()
+        first.zero_()
+        first[:, self.carried_positions] = writing / writing.sum(1, True) @ theirs.weights[0]
+        first_bias[:] = theirs.biases[0] + (typical * (reading.sum(1) == 0)) @ theirs.weights[0]
+        last[:, :HIDDEN], last[:, HIDDEN:], last_bias[:] = theirs.weights[1], 0, theirs.biases[1]
         self.output_map.weights[0].mul_(0.1).diagonal(dim1=1, dim2=2).fill_(SHARPNESS)
         self.output_map.biases[0].zero_()
 
     @torch.no_grad()
-    def fix_output_map(self) -> None:
+    def fix_output_map(self) -> np.ndarray:
         """The paper trains no such map, so classes pair off as categories do: by name or size.
 
         Realistic rows keep each class's share of the predictions, so a rare class that stood for a
@@ -134,6 +143,7 @@ class Reprogrammed(nn.Module):
         """
         pairs = reading_block(self.source.labels, self.labels)
         self.output_map.weights[0].copy_(torch.from_numpy(pairs))
+        return pairs
 
     def classify(self, rows: torch.Tensor, member: int | None = None) -> torch.Tensor:
         return self.output_map(self.source.classifier(rows), member)
@@ -145,16 +155,17 @@ class Reprogrammed(nn.Module):
         require_columns(table, *self.codec.names)
         random = np.random.default_rng(seed)
         x = columns_first(self.codec.encode(table, random))
-        encoder, adapter = (Frozen(one, member=member) for one in (self.encoder, self.adapter))
-        outputs = Frozen(self.source.decoder).forward(_latent(encoder, adapter, x, random).values)
+        latent = _latent(Frozen(self.encoder, member=member), x, random)
+        outputs = Frozen(self.source.decoder).forward(latent.values)
         drawn, _ = self.head.draw(outputs, random)
         # Classified as they are after decoding, so that the prediction rests on nothing else.
-        encoded, decoded = drawn[:, 0].T, torch.from_numpy(self.head.snap(drawn)[:, 0].T)
+        encoded, decoded = drawn[:, 0].T, self.head.snap(drawn)[:, 0].T
         guessed = self.d2(torch.from_numpy(encoded)[None], member)[0].numpy() if self.d2 else None
         return Generated(
-            self.source.codec.decode(encoded),
+            self.source.codec,
+            decoded,
             self.carried.decode(encoded @ self.reading),
-            self.labels.decode(self.classify(decoded[None], member)[0].numpy()),
+            self.labels.decode(self.classify(torch.from_numpy(decoded)[None], member)[0].numpy()),
             None if guessed is None else self.groups.decode(guessed),
         )
 
@@ -162,12 +173,11 @@ class Reprogrammed(nn.Module):
         """All that a reader of the generated rows has, in both readings, as a matrix."""
         numeric = RowHead(self.carried).numeric  # a carried category adds nothing to its carrier
         ranks = self.carried.encode(generated.carried)[:, :numeric]
-        return np.hstack([self.source.codec.encode(generated.rows), ranks])
+        return np.hstack([generated.encoded, ranks])
 
 
-def _latent(encoder: Frozen, adapter: Frozen, x: np.ndarray, random: np.random.Generator) -> Latent:
-    noisy = np.concatenate([x, normal_noise(LATENT, x, random)])
-    return Latent(encoder.forward(x) + adapter.forward(noisy), random)
+def _latent(encoder: Frozen, x: np.ndarray, random: np.random.Generator) -> Latent:
+    return Latent(encoder.forward(np.concatenate([x, normal_noise(LATENT, x, random)])), random)
 
 
 class Reprogramming(Game[Reprogrammed]):
@@ -187,14 +197,16 @@ class Reprogramming(Game[Reprogrammed]):
         self.ends = [model.codec.width, model.codec.width + model.labels.width]
         self.shares = model.labels.shares.astype(np.float32)
         self.encoder = self.enter("encoder", model.encoder)
-        self.adapter = self.enter("adapter", model.adapter)
+        self.encoder.held.append(self.encoder.gradient_parts[0][:, -LATENT:, :HIDDEN])
         self.decoder = Frozen(source.decoder, self.dtype)
         self.classifier = Frozen(source.classifier, self.dtype)
+        self.reading = Mixing(model.reading)
+        self.output_map: Mixing | Learner
         if schedule.published:
-            model.fix_output_map()
-            self.output_map = Frozen(model.output_map, member=0)
+            self.output_map = Mixing(model.fix_output_map())
         else:
-            self.output_map = self.enter("output map", model.output_map)
+            self.output_map = Learner(model.output_map, schedule.rate, momentum=MOMENTUM)
+            self.learners["output map"] = self.output_map
         # Our bottleneck drops what the label does not need, which leaves D2 less to find.
         self.bottleneck = None if schedule.published else BOTTLENECK * self.deltas
         self.realism, self.fairness = None, None
@@ -205,7 +217,7 @@ class Reprogramming(Game[Reprogrammed]):
             )
             self.realism = RealismCritic(real, numeric, self.members, schedule)
             self.learners["D1"] = self.realism.learner
-        if self.deltas.any():
+        if any(run.has_d2 for run in runs):
             shares = model.groups.shares.astype(np.float32)
             self.fairness = FairnessCritic(source.codec.width, shares, self.members, schedule)
             self.learners["D2"], model.d2 = self.fairness.learner, self.fairness.network
@@ -213,26 +225,21 @@ class Reprogramming(Game[Reprogrammed]):
     def turn(self, batch: np.ndarray, random: np.random.Generator) -> None:
         model, (first, second) = self.model, self.ends
         x, y, s = batch[:first], batch[first:second], batch[second:]
-        latent = _latent(self.encoder, self.adapter, x, random)
+        latent = _latent(self.encoder, x, random)
         generated, back = model.head.draw(self.decoder.forward(latent.values), random)
         logits = self.output_map.forward(self.classifier.forward(model.head.snap(generated)))
         of_logits = self.gammas * balanced_gradient(logits, y, self.shares)
         gradient = self.classifier.backward(self.output_map.backward(of_logits))
         if self.realism:
-            carried = _mixed(model.reading.T, generated)
-            gradient += _mixed(model.reading, self.realism(carried, x[model.carried_positions]))
+            carried, real = self.reading.forward(generated), x[model.carried_positions]
+            gradient += self.reading.backward(self.realism(carried, real))
         if self.fairness and self.has_d2:
             gradient += self.deltas * self.fairness(generated, s)
         bottleneck = self.bottleneck if self.has_d2 else None
         of_encoded = latent.back(self.decoder.backward(back(gradient)), bottleneck)
         self.encoder.learn(of_encoded, self.rate_factor)
-        self.adapter.learn(of_encoded, self.rate_factor)
-        if not self.schedule.published:
-            self.learners["output map"].learn(of_logits, self.rate_factor)
-
-
-def _mixed(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    return (matrix @ columns.reshape(len(columns), -1)).reshape(-1, *columns.shape[1:])
+        if isinstance(self.output_map, Learner):
+            self.output_map.learn(of_logits, self.rate_factor)
 
 
 @one_thread()

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from fairrep.synthesis.codec import Codec
+from fairrep.synthesis.passes import mixed
 
 TEMPERATURE = 1.5
 
@@ -42,7 +43,9 @@ class RowHead:
         """The rows as they are after decoding, so that nothing hides between two real values."""
         snapped = rows.copy()
         for number, (edges, middles) in enumerate(zip(self.edges, self.middles, strict=True)):
-            snapped[number] = middles[edges[1:-1].searchsorted(rows[number])]
+            ranks = snapped[number].reshape(-1)
+            order = ranks.argsort()  # a search in order saves more than the sorting costs
+            ranks[order] = middles[edges[1:-1].searchsorted(ranks[order])]
         return snapped
 
     def error_gradient(self, outputs: np.ndarray, rows: np.ndarray, rank_sd: float) -> np.ndarray:
@@ -65,6 +68,4 @@ class RowHead:
 
     def _totals(self, values: np.ndarray) -> np.ndarray:
         """For each category, the sum over its column's."""
-        _, members, rows = values.shape
-        totals = self.summing @ values.reshape(-1, members * rows)
-        return totals.take(self.owners, axis=0).reshape(values.shape)
+        return mixed(self.summing, values).take(self.owners, axis=0)

@@ -15,6 +15,11 @@ class Run:
     seed: int = 0
     gamma: float = 1.0  # the weight of classification
     delta: float = 0.0  # the weight of fairness
+    judged: bool = False  # by a D2, even at δ = 0
+
+    @property
+    def has_d2(self) -> bool:
+        return self.judged or self.delta != 0
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Schedule:
 
     def history(self, run: Run, done: int) -> tuple[Run, "Schedule"]:
         """All that shapes the first `done` steps of `run`: what is still to come is blanked."""
-        if run.delta and self.has_d2(done - 1):
+        if run.has_d2 and self.has_d2(done - 1):
             return run, self
         steady = self.published and self.rate_factor(done - 1) == 1
-        return replace(run, delta=0.0), replace(self, steps=0) if steady else self
+        return Run(run.seed, run.gamma), replace(self, steps=0) if steady else self

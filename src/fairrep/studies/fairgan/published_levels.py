@@ -50,12 +50,12 @@ class PublishedLevels:
         runs = [Run(seed, gamma) for gamma in self.settings["gammas"]]
         self._prepare(runs + self._all_seeds(Run(seed, GAMMA)))
         tuned = max(self._sweep(REALISM, runs), key=usefulness)["gamma"]
-        self._report(REALISM, Run(seed, tuned), Run(seed, GAMMA))
         grids = {
-            gamma: [Run(seed, gamma, delta) for delta in self.settings["deltas"]]
+            gamma: [Run(seed, gamma, delta, judged=True) for delta in self.settings["deltas"]]
             for gamma in (tuned, GAMMA)
         }
-        self._prepare(grids[tuned] + grids[GAMMA])
+        self._prepare(self._all_seeds(Run(seed, tuned)) + grids[tuned] + grids[GAMMA])
+        self._report(REALISM, Run(seed, tuned), Run(seed, GAMMA))
         fair = {gamma: runs[fairest(self._sweep(FAIR, runs))] for gamma, runs in grids.items()}
         self._report(FAIR, fair[tuned], fair[GAMMA])
         return pd.DataFrame(self.scores), pd.concat(self.shares), pd.DataFrame(self.curves)
