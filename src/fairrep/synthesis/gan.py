@@ -77,6 +77,7 @@ class GanGame(Game[FairGAN]):
         """`real` holds the encoded rows, and after them their groups."""
         super().__init__(model, real, runs, schedule)
         self.head, generator = RowHead(model.codec), model.generator
+        self.network: Frozen
         if generator.input_map is None:
             self.learner = self.enter("generator", generator.network)
             self.network, self.input_map = self.learner, None

@@ -65,7 +65,8 @@ class Frozen:
         self.members = len(self.weights[0])
 
     def forward(self, x: np.ndarray) -> np.ndarray:
-        values, self.inputs = self._tensor(x), []
+        values = self._tensor(x)
+        self.inputs: list[torch.Tensor] = []
         for bias, weight in self.layers:
             if self.inputs:
                 self._activate(values)
