@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from fairrep.studies.data import download as module
+from fairrep.studies.data import transfer
 from fairrep.studies.data.download import Source, UnavailableError, download, download_all
 
 BODY = b"some,rows\n" * 100
@@ -16,7 +16,7 @@ DIGEST = hashlib.sha256(BODY).hexdigest()
 @pytest.fixture
 def serve(monkeypatch):
     """A loopback server that gives the listed answers in turn; they are removed as it goes."""
-    monkeypatch.setattr(module, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(transfer, "PAUSES", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     pending = []
 
@@ -41,8 +41,8 @@ def serve(monkeypatch):
 @pytest.mark.parametrize("answers", [[200], [503, 200], ["truncated", 200]])
 def test_passing_faults_are_tried_again(serve, tmp_path, answers):
     source, pending = serve(*answers)
-    download(source, tmp_path, [])
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [BODY]
+    download(source, tmp_path / "out", [])
+    assert [path.read_bytes() for path in (tmp_path / "out").iterdir()] == [BODY]
     assert not pending
 
 
@@ -58,9 +58,9 @@ def test_passing_faults_are_tried_again(serve, tmp_path, answers):
 def test_a_failure_is_explained_and_leaves_no_file(serve, tmp_path, answers, error, message):
     source, pending = serve(*answers, 200)
     with pytest.raises(error, match=message):
-        download(source, tmp_path, ["shelf"])
+        download(source, tmp_path / "out", ["shelf"])
     assert pending == [200]
-    assert not list(tmp_path.iterdir())
+    assert not list((tmp_path / "out").iterdir())
 
 
 def test_a_mirror_comes_first_and_is_checked(serve, tmp_path, monkeypatch):
