@@ -1,6 +1,8 @@
 """Pooled features of images, by one code path for CPUs and GPUs."""
 
 import copy
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -20,18 +22,34 @@ def extract_features(model: Any, pixels: np.ndarray, *, device: str = "auto") ->
     network = copy.deepcopy(model).eval()
     _fold_batch_norm(network)
     network.to(where, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    batch_size = max(8, (2**16 if where.type == "cpu" else 2**22) // pixels[0, 0].size)
-    with torch.inference_mode():
-        features = [
-            network.features(normalise(send(batch, where)).to(dtype))
-            for batch in torch.from_numpy(pixels).split(batch_size)
-        ]
-    return torch.cat(features).cpu().numpy()
+
+    @torch.inference_mode()
+    def features(batch: torch.Tensor) -> torch.Tensor:
+        return network.features(normalise(send(batch, where)).to(dtype))
+
+    on_cpu = where.type == "cpu"
+    batches = torch.from_numpy(pixels).split(
+        max(4, (2**15 if on_cpu else 2**22) // pixels[0, 0].size)  # on a CPU, to fit its cache
+    )
+    parts = _a_batch_per_thread(features, batches) if on_cpu else list(map(features, batches))
+    return torch.cat(parts).cpu().numpy()
 
 
 def top1_accuracy(model: CifarResNet, features: np.ndarray, labels: np.ndarray) -> float:
     logits = model.head(torch.from_numpy(features).to(model.head.weight.device))
     return float(np.mean(logits.argmax(1).cpu().numpy() == labels))
+
+
+def _a_batch_per_thread(
+    work: Callable[[torch.Tensor], torch.Tensor], batches: Sequence[torch.Tensor]
+) -> list[torch.Tensor]:
+    """Threads that share a batch wait for each other after every layer, long on a busy machine."""
+    threads = torch.get_num_threads()
+    try:
+        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            return list(pool.map(work, batches))
+    finally:
+        torch.set_num_threads(threads)  # the workers' setting is also that of later threads
 
 
 def _fold_batch_norm(module: nn.Module) -> None:
