@@ -10,6 +10,7 @@ from safetensors.torch import save_file
 from scratch_workflow import ROOT
 from torchvision.models import resnet18, resnet50
 
+from fairrep.core import devices
 from fairrep.core.devices import pick_device
 from fairrep.images import extract
 from fairrep.images.cifar import read_cifar
@@ -123,6 +124,7 @@ def test_weights_survive_a_round_trip_and_other_files_are_refused(images, model,
     ("cuda", "mps", "expected"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
 )
 def test_device_order(monkeypatch, cuda, mps, expected):
+    monkeypatch.setattr(devices, "_fault_of", lambda kind: "")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
     assert pick_device().type == expected

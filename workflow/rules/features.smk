@@ -9,13 +9,14 @@ rule train_backbone:
         "results/backbone/resnet110.safetensors",
     log:
         "logs/train_backbone.log",
+        device="logs/devices/train_backbone.txt",
     benchmark:
         "logs/costs/train_backbone.tsv"
     conda:
         ENVIRONMENT
     threads: workflow.cores
     resources:
-        gpu=gpus_wanted(),
+        gpu=lambda wildcards: gpus_wanted(),
     params:
         recipe=CONFIG["backbone"]["recipe"],
         device=CONFIG["device"],
@@ -33,6 +34,7 @@ rule extract_features:
         accuracy="results/backbone/accuracy.csv",
     log:
         "logs/extract_features.log",
+        device="logs/devices/extract_features.txt",
     benchmark:
         "logs/costs/extract_features.tsv"
     priority: 3
@@ -40,7 +42,7 @@ rule extract_features:
         ENVIRONMENT
     threads: max(1, workflow.cores // 2)  # it would wait for all of them until the run's end
     resources:
-        gpu=gpus_wanted(),
+        gpu=lambda wildcards: gpus_wanted(),
     params:
         device=CONFIG["device"],
         code=code_of("extract_features"),

@@ -1,20 +1,39 @@
 ruleorder: prepare_own > prepare_dataset
 
 
+rule download_backbone:
+    """On the submitting machine, which has the network. It is kept, so later runs use that commit."""
+    output:
+        "data/backbones/{repository}/model.safetensors",
+        "data/backbones/{repository}/config.json",
+        "data/backbones/{repository}/revision.txt",
+    log:
+        "logs/download/backbones/{repository}.log",
+    benchmark:
+        "logs/costs/download_backbone/{repository}.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/download_backbone.py"
+
+
 rule extract_image_features:
     input:
         unpack(image_inputs),
+        unpack(hub_inputs),
     output:
         "results/studies/{study}/image-features.safetensors",
     log:
         "logs/extract/{study}.log",
+        device="logs/devices/extract_image_features/{study}.txt",
     benchmark:
         "logs/costs/extract_image_features/{study}.tsv"
     conda:
         ENVIRONMENT
     threads: workflow.cores
     resources:
-        gpu=gpus_wanted(),
+        gpu=lambda wildcards: gpus_wanted(),
     params:
         images=study_value("images"),
         device=CONFIG["device"],

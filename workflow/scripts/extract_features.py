@@ -1,5 +1,6 @@
 import pandas as pd
 
+from fairrep.core.devices import record_device
 from fairrep.core.files import write_csv
 from fairrep.core.store import save_tree
 from fairrep.images.cifar import read_cifar_folder
@@ -9,6 +10,7 @@ from fairrep.studies.data.checksums import checked
 from fairrep.studies.jobs import start_job
 
 start_job(snakemake)
+record_device(snakemake.params.device, snakemake.log.device)
 model = load_weights(snakemake.input.weights)
 parts, accuracies = {}, []
 for name, images in read_cifar_folder(checked(snakemake.input.download)).items():

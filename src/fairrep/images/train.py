@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch.nn import functional
 
-from fairrep.core.devices import fast_dtype, pick_device, send
+from fairrep.core.devices import describe, fast_dtype, pick_device, send
 from fairrep.core.files import PathLike, atomic
 from fairrep.core.networks import one_cycle
 from fairrep.images.cifar import Images
@@ -55,6 +56,8 @@ def train_backbone(
     run = hashlib.sha256(repr(recipe).encode() + train.pixels.tobytes() + train.fine.tobytes())
     checkpoint = Path(checkpoints) / f"{run.hexdigest()[:16]}.safetensors"
     done = _restore(checkpoint, model, optimisers) if checkpoint.exists() else 0
+    if 0 < done < recipe.epochs and (reason := _why_inexact(checkpoint, model.head.weight.device)):
+        progress(f"going on after epoch {done}, but not as an unbroken run would: {reason}")
     for epoch in range(done, recipe.epochs):
         started = time.perf_counter()
         loss = _train_epoch(model, optimisers, train, recipe, epoch)
@@ -88,7 +91,7 @@ def _train_epoch(
 ) -> float:
     device = model.head.weight.device
     dtype = fast_dtype(device)
-    # Randomness and learning rate depend on the epoch alone, which makes resuming exact.
+    # Randomness and learning rate depend on the epoch alone, so a checkpoint needs neither.
     generator = torch.Generator().manual_seed(recipe.seed * 100_003 + epoch)
     pixels, labels = torch.from_numpy(train.pixels), torch.from_numpy(train.fine)
     order = torch.randperm(len(labels), generator=generator)
@@ -123,7 +126,23 @@ def _save(
             tensors |= {f"{number}/{index}/{name}": value for name, value in state.items()}
     tensors["epochs"] = torch.tensor(epochs)
     with atomic(path) as scratch:
-        save_file({name: value.cpu().contiguous() for name, value in tensors.items()}, scratch)
+        save_file(
+            {name: value.cpu().contiguous() for name, value in tensors.items()},
+            scratch,
+            metadata={"arithmetic": _arithmetic(model.head.weight.device)},
+        )
+
+
+def _arithmetic(device: torch.device) -> str:
+    return f"{describe(device, fast_dtype(device))}, threads: {torch.get_num_threads()}"
+
+
+def _why_inexact(checkpoint: Path, device: torch.device) -> str:
+    with safe_open(checkpoint, "pt") as file:
+        before = (file.metadata() or {}).get("arithmetic")
+    if before != (now := _arithmetic(device)):
+        return f"it ran on {before}, and now on {now}"
+    return "" if device.type == "cpu" else "a GPU's sums differ from run to run"
 
 
 def _restore(path: Path, model: CifarResNet, optimisers: list[torch.optim.Optimizer]) -> int:

@@ -10,12 +10,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from fairrep.images.hub import REVISION
 from fairrep.studies.data.checksums import CHECKSUMS
 
 PACKAGES = ["snakemake", "numpy", "scipy", "torch", "scikit-learn", "pandas", "concept-erasure"]
 
 
-def setting(checkout: Path) -> pd.DataFrame:
+def setting(checkout: Path, run: Path = Path()) -> pd.DataFrame:
+    """Devices are as the jobs in the folder `run` noted them, perhaps on other machines."""
     facts = {
         "Commit": _commit(checkout),
         "Hardware": _hardware(),
@@ -24,6 +26,13 @@ def setting(checkout: Path) -> pd.DataFrame:
     for package in PACKAGES:
         with contextlib.suppress(metadata.PackageNotFoundError):
             facts[package] = metadata.version(package)
+    devices = run / "logs/devices"
+    for note in sorted(devices.rglob("*.txt")):
+        job = " ".join(note.relative_to(devices).with_suffix("").parts)
+        facts[f"Device of {job}"] = note.read_text(encoding="utf-8")
+    backbones = run / "data/backbones"
+    for note in sorted(backbones.rglob(REVISION)):
+        facts[f"Backbone {note.parent.relative_to(backbones)}"] = note.read_text(encoding="utf-8")
     return pd.DataFrame(facts.items(), columns=["Item", "Value"])
 
 

@@ -15,6 +15,7 @@ os.environ.update(
 MALLOC = ["hugetlb=1", f"trim_threshold={2**28}", f"mmap_threshold={2**25}"]
 os.environ.setdefault("GLIBC_TUNABLES", ":".join(f"glibc.malloc.{one}" for one in MALLOC))
 
+from fairrep.studies.cluster import gpus_for
 from fairrep.studies.config import read_config
 from fairrep.studies.fingerprint import fingerprint
 
@@ -50,6 +51,5 @@ def code_of(script, *modules, folders=()):
 
 
 def gpus_wanted():
-    """`auto` asks for a GPU where the driver's tools are installed."""
-    device = CONFIG["device"]
-    return int(device == "cuda" or (device == "auto" and bool(shutil.which("nvidia-smi"))))
+    """Call it for a job, and not while the rules are read: the executor is unknown until then."""
+    return gpus_for(CONFIG["device"], on_cluster=workflow.non_local_exec)

@@ -25,3 +25,11 @@ def is_available(source):
     if source is None:
         return True
     return not Path(checkpoints.download.get(source=source).output[0], MISSING).exists()
+
+
+def hub_inputs(wildcards):
+    """The weights, if the study's backbone is a Hugging Face repository."""
+    backbone = STUDIES[wildcards.study]["images"]["backbone"]
+    if backbone == "resnet110" or backbone.endswith(".safetensors"):
+        return {}
+    return {"weights": f"data/backbones/{backbone}/model.safetensors"}
