@@ -11,8 +11,8 @@ dependencies:
   - matplotlib-base>=3.9
   - numpy>=2.2
   - openpyxl>=3.1
-  - pandas>=2.2
-  - pillow>=10
+  - pandas>=2.2.2
+  - pillow>=10.1
   - pip>=24
   - pyarrow>=17
   - pydantic>=2.8
@@ -26,7 +26,9 @@ dependencies:
   - seaborn-base>=0.13
   - threadpoolctl>=3.5
   - torchvision>=0.22
-  - typer>=0.15
+  - typer>=0.16
+  - urllib3>=2
   - pip:
       - concept-erasure>=0.2.4
+      - imagecodecs>=2024.9.22
       - snakemake>=9.27,<10

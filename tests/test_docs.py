@@ -22,6 +22,7 @@ PAGES = [
     *sorted(ROOT.glob("docs/*.md")),
     ROOT / "workflow/resources/resnet110.md",
 ]
+GET_UV = "python3 -m pip install -qU --target .uv uv"
 # These install the project and start this very test run, or need the real data.
 NOT_RUN = ("uv run pytest", "uv run python benchmarks/")
 
@@ -59,21 +60,26 @@ def test_the_examples_of_a_page(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     names = {}
     for language, text in blocks(page):
-        assert language in ("python", "sh", "yaml")
+        assert language in ("python", "sh", "yaml", "text")
         if language == "python":
             exec(text, names)
         elif language == "yaml":
             config = yaml.safe_load((ROOT / "config.yaml").read_text())
             update_config(config, yaml.safe_load(text))
             read_config(config)
-        else:
-            for line in text.replace("pip install uv && ", "").splitlines():
+        elif language == "sh":
+            for line in text.replace(f"{GET_UV} && ", "").replace(".uv/bin/uv", "uv").splitlines():
                 if not line.startswith(NOT_RUN):
                     run_command(line, tmp_path)
     if "EqualMeans" in names:
         splits = dict(enumerate(gaussians(None, [0])))
         (embedding,) = sweep_networks(names["EqualMeans"], splits, {"penalty": 1, "steps": 5})
         assert embedding.parts["test"].shape == (1000, 8)
+
+
+def test_ci_starts_as_the_readme_does():
+    assert GET_UV in (ROOT / "README.md").read_text()
+    assert GET_UV in (ROOT / ".ci/run").read_text()
 
 
 def test_links_lead_somewhere():
