@@ -28,7 +28,7 @@ def find_levels(paths: Sequence[Path]) -> dict[Path, Levels]:
                     raise ValueError("some pixels are NaN or infinite")
                 colours = values[..., :3]
                 rows.append((path, values.dtype.name, float(colours.min()), float(colours.max())))
-    levels = {}
+    levels: dict[Path, Levels] = {}
     for _, images in pd.DataFrame(rows, columns=["path", "type", "low", "high"]).groupby("type"):
         low, high = images["low"].min(), images["high"].max()
         # From zero, unless that cuts values off, or leaves them all one grey as in a heat image.
