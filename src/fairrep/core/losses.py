@@ -1,5 +1,7 @@
 """Terms of the networks' losses. Tensors are (members, rows, width), as in `networks`."""
 
+from typing import Any
+
 import torch
 from torch import nn
 
@@ -11,7 +13,20 @@ def log_loss(logits: torch.Tensor, one_hot: torch.Tensor) -> torch.Tensor:
 
 
 def squared_error(predicted: torch.Tensor, actual: torch.Tensor) -> torch.Tensor:
-    return (predicted - actual).square().sum((1, 2)) / predicted.shape[1]
+    return _SumOfSquares.apply(predicted - actual) / predicted.shape[1]
+
+
+class _SumOfSquares(torch.autograd.Function):
+    """Per member. Autograd's own gradient takes four passes over the values, and this one."""
+
+    @staticmethod
+    def forward(context: Any, values: torch.Tensor) -> torch.Tensor:
+        context.save_for_backward(values)
+        return torch.linalg.vector_norm(values, dim=(1, 2)).square()
+
+    @staticmethod
+    def backward(context: Any, slope: torch.Tensor) -> torch.Tensor:
+        return context.saved_tensors[0] * (2 * slope[:, None, None])
 
 
 def standardise(z: torch.Tensor) -> torch.Tensor:

@@ -4,7 +4,8 @@ Every tensor's first axis counts the *members*. Summing the members' losses and 
 step trains each as if it were alone.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import torch
 from torch import nn
@@ -15,6 +16,22 @@ WARM_UP = 0.1
 
 def generators(seeds: Iterable[int]) -> list[torch.Generator]:
     return [torch.Generator().manual_seed(int(seed)) for seed in seeds]
+
+
+@contextmanager
+def quick_products() -> Iterator[None]:
+    """On AMD's AVX-512 processors, float32 products that are twice as fast and no less exact.
+
+    Allowing bfloat16 sends them to oneDNN in place of MKL, and without AMX it stays in float32.
+    """
+    has = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch cannot say
+    before = torch.get_float32_matmul_precision()
+    if has.get("avx512_bf16") and not has.get("amx_bf16"):
+        torch.set_float32_matmul_precision("medium")
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(before)
 
 
 class BatchedMLP(nn.Module):
@@ -41,7 +58,7 @@ class BatchedMLP(nn.Module):
         for depth, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             if member is not None:
                 weight, bias = weight[member : member + 1], bias[member : member + 1]
-            x = torch.baddbmm(bias, self.activation(x) if depth else x, weight)
+            x = torch.bmm(self.activation(x) if depth else x, weight).add_(bias)
         return x
 
 

@@ -1,6 +1,7 @@
 """The training loop of every network encoder, for many seeds and penalties side by side."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import torch
 from torch import nn
 
 from fairrep.core.losses import group_gaps, log_loss, standardise
-from fairrep.core.networks import Adam, BatchedMLP, batch_rows, one_cycle
+from fairrep.core.networks import Adam, BatchedMLP, batch_rows, one_cycle, quick_products
 
 # With the losses, so that a user's network needs this one import.
 __all__ = [
@@ -99,12 +100,12 @@ class Model(nn.Module):
 
 def train(model: Model, pool: Examples, spans: Sequence[range], penalties: Sequence[float]) -> None:
     """Train member k on the pool's rows `spans[k]`. Encoder and adversary step from the same z."""
-    options = model.options
+    options, device = model.options, model.device
     counts = [len(span) for span in spans]
     size = min(options.batch_size, *counts)
     order = batch_rows(counts, size, options.steps, model.members)
     order += torch.tensor([span.start for span in spans])[:, None]
-    penalty = torch.tensor(penalties, dtype=torch.float32, device=model.device)
+    penalty = torch.tensor(penalties, dtype=torch.float32, device=device)
     own = [value for name, value in model.named_parameters() if not name.startswith("adversary")]
     player = Adam(own, options.learning_rate, weight_decay=options.weight_decay)
     opponent = None
@@ -113,13 +114,14 @@ def train(model: Model, pool: Examples, spans: Sequence[range], penalties: Seque
         decay = min(options.weight_decay, 5.0)  # what suits a wide encoder would erase it
         opponent = Adam(model.adversary.parameters(), 0.01, betas=(0.5, 0.99), weight_decay=decay)
     model.train()
-    for step, rows in enumerate(order):
-        batch = pool.take(rows, model.device)
-        loss, z = model.loss(batch, penalty)
-        player.minimise(loss, one_cycle((step + 0.5) / options.steps))
-        if opponent:
-            for _ in range(options.adversary_steps):
-                opponent.minimise(model.adversary_loss(z.detach(), batch))
+    with quick_products() if device.type == "cpu" else nullcontext():
+        for step, rows in enumerate(order):
+            batch = pool.take(rows, device)
+            loss, z = model.loss(batch, penalty)
+            player.minimise(loss, one_cycle((step + 0.5) / options.steps))
+            if opponent:
+                for _ in range(options.adversary_steps):
+                    opponent.minimise(model.adversary_loss(z.detach(), batch))
     model.eval()
 
 
