@@ -61,6 +61,7 @@ class Balancer:
         self.contrast = basis @ modelled  # from q to `weights`
         self.real_weights = (members.T @ ((basis * trust) @ real).T).T
         self.real_weights += (basis * (1 - trust)) @ modelled @ q.T
+        self.cells, self.real = members, real
         self.tolerance = TOLERANCE * np.sqrt(counts[counts > 0].min() / rows)
 
     def rule(self, centres: np.ndarray, *, movable: bool) -> Rule:
@@ -92,7 +93,13 @@ class Balancer:
                 aim, prices, miss = aim - step * miss, tried, new_miss
             else:
                 step /= 2
-        return prices
+        # Where the groups fill the levels evenly as it is, prices would only follow q's errors.
+        return min(prices, 0 * prices, key=lambda one: self._unevenness(closeness, one))
+
+    def _unevenness(self, closeness: np.ndarray, prices: np.ndarray) -> float:
+        """Of the real groups alone."""
+        table = self.cells @ self._assigned(closeness, prices).T
+        return float(np.square(self.real @ table).sum())
 
     def _miss(self, centres: np.ndarray, closeness: np.ndarray, prices: np.ndarray) -> np.ndarray:
         """(levels, directions): the real groups' imbalance, beyond what the ridge allows."""
@@ -107,19 +114,22 @@ class Balancer:
             return np.zeros_like(start)
         spacing, ridge = _spacing(centres), self._ridge(centres)
         temperature = TEMPERATURE * spacing
-        closeness = closeness / temperature
+        # Single precision halves the time. The rows' rounding errors average out in the sums.
+        closeness = ((closeness - closeness.max(0)) / temperature).astype(np.float32)
+        weights = self.weights.astype(np.float32)
         scale = (self.variances / spacing + ridge) ** -0.5  # about equal curvature
 
         def dual(scaled: np.ndarray) -> tuple[float, np.ndarray]:
             prices = scale * scaled.reshape(start.shape)
-            scores = closeness - (prices / temperature) @ self.weights
+            scores = (-prices / temperature).astype(np.float32) @ weights
+            scores += closeness
             peaks = scores.max(0)
             scores -= peaks
             np.exp(np.maximum(scores, -40, out=scores), out=scores)
             totals = scores.sum(0)
             scores /= totals
-            value = temperature * np.mean(peaks + np.log(totals))
-            slope = aim + ridge * prices - scores @ self.weights.T / len(totals)
+            value = temperature * np.mean(peaks + np.log(totals), dtype=np.float64)
+            slope = aim + ridge * prices - scores @ weights.T / len(totals)
             return value + np.sum(prices * (aim + ridge * prices / 2)), (scale * slope).ravel()
 
         options = {"maxiter": SOLVER_STEPS, "gtol": self.tolerance * scale.min(), "ftol": 0}

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 from scipy import linalg, optimize, sparse
 from scipy.special import log_softmax
-from sklearn.linear_model import LogisticRegression
 
 from fairrep.core.labels import Attribute
 
@@ -30,13 +29,34 @@ def fit_linear(x: np.ndarray, labels: Attribute, new: np.ndarray, answers: Attri
 def fit_logistic(x: np.ndarray, labels: Attribute) -> Linear:
     """Slower than discriminants, but it does not take the classes for normal."""
     mean, scale = _scaling(x)
-    model = LogisticRegression(C=LOGISTIC_C, max_iter=LOGISTIC_STEPS)
-    model.fit(((x - mean) / scale).astype(np.float32), labels.values)
+    present, codes = np.unique(labels.values, return_inverse=True)
+    found = _logistic(np.column_stack([(x - mean) / scale, np.ones(len(x))]), codes)
     weights, offsets = np.zeros((x.shape[1], labels.classes)), np.full(labels.classes, ABSENT)
-    offsets[model.classes_] = 0
-    fitted = model.classes_[-len(model.coef_) :]  # of two classes, only the second has weights
-    weights[:, fitted], offsets[fitted] = model.coef_.T, model.intercept_
+    weights[:, present], offsets[present] = found[:-1], found[-1]
     return _unscaled((weights, offsets), mean, scale)
+
+
+def _logistic(x: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """scikit-learn's model and steps, thrice as fast with many classes. x ends with ones."""
+    x, rows, classes = x.astype(np.float32), np.arange(len(x)), codes.max() + 1
+    # Of two classes, each holds half of the weight that is penalised.
+    penalty = np.append(np.full(x.shape[1] - 1, (2 if classes == 2 else 1) / LOGISTIC_C), 0)
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(classes, -1)
+        scores = weights.astype(np.float32) @ x.T
+        scores -= scores.max(0)
+        own = scores[codes, rows]
+        totals = np.exp(np.maximum(scores, -40, out=scores), out=scores).sum(0)
+        scores /= totals
+        scores[codes, rows] -= 1
+        value = np.sum(np.log(totals) - own, dtype=np.float64) + np.sum(penalty * weights**2) / 2
+        return value / len(x), (scores @ x + penalty * weights).ravel() / len(x)
+
+    options = {"maxiter": LOGISTIC_STEPS, "gtol": 1e-4}  # stopping early regularises too
+    start = np.zeros(classes * x.shape[1])
+    found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
+    return found.x.reshape(classes, -1).T
 
 
 def _scaling(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

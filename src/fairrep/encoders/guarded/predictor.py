@@ -1,7 +1,6 @@
 """Cross-fitted models of a label: a linear model, and boosted trees on what it leaves."""
 
 import itertools
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 import lightgbm
 import numpy as np
 from scipy.special import softmax
-from sklearn.exceptions import ConvergenceWarning
 
 from fairrep.core.labels import Attribute
 from fairrep.core.parallel import in_parallel
@@ -28,6 +26,7 @@ TREE_OPTIONS: dict[str, Any] = {
     "verbose": -1,
 }
 MOST_ROUNDS, MOST_TREES, PATIENCE, LEAST_GAIN = 200, 1200, 10, 5e-5
+ROWS_A_NUMBER, FEW_BINS, LEAST_SPLIT = 10, 31, 0.01
 MOST_TREE_CLASSES, MOST_TREE_COLUMNS = 40, 1000
 FEWEST_ROWS, FEWEST_ROWS_A_CLASS = 100, 20  # for anything but the closed form
 BLOCK_VALUES = 2**19
@@ -63,9 +62,7 @@ def cross_fit_predictors(
 ) -> tuple[list[Predictor], list[np.ndarray]]:
     """Per label, its predictor, and each row's prediction by the model that never trained on it."""
     masks = [folds == k for k in np.unique(folds)]
-    # Stopping early is part of the logistic model's regularisation.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fits = in_parallel(lambda task: _fit(x, *task), itertools.product(labels, masks))
+    fits = in_parallel(lambda task: _fit(x, *task), itertools.product(labels, masks))
     predictors, outputs = [], []
     for start in range(0, len(fits), len(masks)):
         linears, boosters, scores = zip(*fits[start : start + len(masks)], strict=True)
@@ -97,12 +94,13 @@ def _fit(
         return linear, None, scores[1]
     outputs = labels.classes if labels.classes > 2 else 1
     objective = "multiclass" if outputs > 1 else "binary" if labels.classes else "regression"
+    options = TREE_OPTIONS | _narrowed(parts[0][0])
     train, validation = (
         lightgbm.Dataset(rows, part.values, init_score=_starts(start))
         for (rows, part), start in zip(parts, scores, strict=True)
     )
     booster = lightgbm.train(
-        TREE_OPTIONS | {"objective": objective, "num_class": outputs},
+        options | {"objective": objective, "num_class": outputs},
         train,
         min(MOST_ROUNDS, MOST_TREES // outputs),
         [validation.set_reference(train)],
@@ -114,6 +112,16 @@ def _fit(
     if _loss(boosted, parts[1][1]) < _loss(scores[1], parts[1][1]) - LEAST_GAIN:
         return linear, booster, boosted
     return linear, None, scores[1]
+
+
+def _narrowed(x: np.ndarray) -> dict[str, Any]:
+    """Few rows of many numbers: every tree would try more thresholds than the rows can judge."""
+    if len(x) >= ROWS_A_NUMBER * x.shape[1]:
+        return {}
+    values = np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0)
+    share = len(x) / (ROWS_A_NUMBER * max(1, np.sum(values > FEW_BINS)))
+    narrow = {"feature_fraction": share, "max_bin": FEW_BINS, "min_gain_to_split": LEAST_SPLIT}
+    return narrow if share < 1 else {}
 
 
 def _starts(scores: np.ndarray) -> np.ndarray:
