@@ -137,7 +137,7 @@ def assess(problem: Problem, trial: Trial, likeness: Likeness, waive_under: int)
 
 def _class_scores(q: np.ndarray, cells: Groups, every: Groups, new: Groups) -> np.ndarray:
     """From the cells' probabilities, those of `every`'s classes given each new row's stratum."""
-    classes = every.s.values[np.unique(cells.cells, return_index=True)[1]]
+    classes = cells.per_cell(every.s.values)
     possible = q * (cells.cell_strata == new.given.values[:, None]) + 1e-300
     return possible @ np.eye(every.s.classes)[classes] / possible.sum(1, keepdims=True)
 

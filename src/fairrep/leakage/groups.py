@@ -57,6 +57,10 @@ class Groups:
         s, given = self.s.take(rows), self.given.take(rows)
         return replace(self, s=s, given=given, cells=self.cells[rows], people=people)
 
+    def per_cell(self, values: np.ndarray) -> np.ndarray:
+        """Of values that are equal within each cell, the first row's. No cell may be empty."""
+        return values[np.unique(self.cells, return_index=True)[1]]
+
     @cached_property
     def names(self) -> list[str]:
         return [self.cell_name(cell) for cell in self.judged]

@@ -24,8 +24,7 @@ class Models:
         cells = Attribute("cells", every.cells[rows], len(every.cell_classes))
         labels, marginal = [*problem.training_targets, cells], None
         if every.given.classes > 1 and all(target.classes for target in problem.targets):
-            first = np.unique(every.cells, return_index=True)[1]
-            blocks = [np.eye(one.classes)[one.values[first]] for one in problem.targets]
+            blocks = [np.eye(one.classes)[every.per_cell(one.values)] for one in problem.targets]
             labels, marginal = [cells], np.hstack(blocks)
         folds = stratified_folds(
             [problem.targets.crossed().values[rows]],
