@@ -4,8 +4,6 @@ checkpoint download:
         directory("data/downloads/{source}"),
     log:
         "logs/download/{source}.log",
-    benchmark:
-        "logs/costs/download/{source}.tsv"
     priority: 3
     conda:
         ENVIRONMENT
@@ -24,8 +22,6 @@ rule prepare_dataset:
         "results/studies/{study}/dataset.safetensors",
     log:
         "logs/prepare/{study}.log",
-    benchmark:
-        "logs/costs/prepare_dataset/{study}.tsv"
     priority: 2
     conda:
         ENVIRONMENT

@@ -10,8 +10,6 @@ rule train_backbone:
     log:
         "logs/train_backbone.log",
         device="logs/devices/train_backbone.txt",
-    benchmark:
-        "logs/costs/train_backbone.tsv"
     conda:
         ENVIRONMENT
     threads: workflow.cores
@@ -35,8 +33,6 @@ rule extract_features:
     log:
         "logs/extract_features.log",
         device="logs/devices/extract_features.txt",
-    benchmark:
-        "logs/costs/extract_features.tsv"
     priority: 3
     conda:
         ENVIRONMENT
@@ -57,8 +53,6 @@ rule prepare_features:
         "results/studies/{study}/dataset.safetensors",
     log:
         "logs/prepare/{study}.log",
-    benchmark:
-        "logs/costs/prepare_features/{study}.tsv"
     wildcard_constraints:
         study=any_study(lambda study: study["data"] == "cifar100"),
     priority: 3
@@ -78,8 +72,6 @@ rule prepare_images:
         "results/studies/{study}/images.safetensors",
     log:
         "logs/prepare/{study}-images.log",
-    benchmark:
-        "logs/costs/prepare_images/{study}.tsv"
     conda:
         ENVIRONMENT
     params:

@@ -9,8 +9,6 @@ rule download_backbone:
         "data/backbones/{repository}/revision.txt",
     log:
         "logs/download/backbones/{repository}.log",
-    benchmark:
-        "logs/costs/download_backbone/{repository}.tsv"
     localrule: True
     conda:
         ENVIRONMENT
@@ -27,8 +25,6 @@ rule extract_image_features:
     log:
         "logs/extract/{study}.log",
         device="logs/devices/extract_image_features/{study}.txt",
-    benchmark:
-        "logs/costs/extract_image_features/{study}.tsv"
     conda:
         ENVIRONMENT
     threads: workflow.cores
@@ -49,8 +45,6 @@ rule prepare_own:
         "results/studies/{study}/dataset.safetensors",
     log:
         "logs/prepare/{study}.log",
-    benchmark:
-        "logs/costs/prepare_own/{study}.tsv"
     wildcard_constraints:
         study=any_study(lambda study: study["file"]),
     conda:
