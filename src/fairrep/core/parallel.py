@@ -5,9 +5,11 @@ independent of the number of cores.
 """
 
 import os
+import sys
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import lru_cache
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -16,24 +18,37 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 MOST_THREADS = 8  # each holds its own copy of the training rows
 
+_thread = threading.local()
+
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`work` must release the interpreter's lock, as NumPy and LightGBM do."""
+    """`work` must release the interpreter's lock, as NumPy and LightGBM do.
+
+    A call from within `work` takes its items in turn, as the cores are already shared out.
+    """
+    if getattr(_thread, "working", False):
+        return [work(item) for item in items]
+    pools = _pools(len(sys.modules))
 
     def alone(item: Item) -> Result:
-        with _pools().limit(limits=1, user_api="openmp"):  # OpenMP's limit is per thread
+        _thread.working = True
+        with pools.limit(limits=1, user_api="openmp"):  # OpenMP's limit is per thread
             return work(item)
 
-    with _pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(_threads()) as pool:
+    with pools.limit(limits=1, user_api="blas"), ThreadPoolExecutor(_threads()) as pool:
         return list(pool.map(alone, items))
 
 
-@cache
-def _pools() -> ThreadpoolController:
+@lru_cache(maxsize=1)
+def _pools(modules: int) -> ThreadpoolController:
+    """Looked for again after any import, which may have loaded another BLAS."""
     return ThreadpoolController()
 
 
 def _threads() -> int:
-    """Snakemake and clusters say in OMP_NUM_THREADS what a job may use."""
+    """Snakemake says in OMP_NUM_THREADS what a job may use, and clusters by its affinity."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, min(MOST_THREADS, int(allowed) if allowed.isdigit() else os.cpu_count() or 1))
+    return max(
+        1, min(MOST_THREADS, cores or 1, int(allowed) if allowed.isdigit() else MOST_THREADS)
+    )
