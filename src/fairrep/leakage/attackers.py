@@ -1,8 +1,8 @@
 """Fresh attackers, cross-fitted over rows that the encoder never saw."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -13,13 +13,16 @@ from fairrep.core.parallel import in_parallel
 from fairrep.leakage.groups import Groups
 from fairrep.leakage.leak import Leak, group_aucs
 from fairrep.leakage.metrics import balanced_accuracy
-from fairrep.leakage.models import MODELS
+from fairrep.leakage.models import MODELS, SEEDED
+from fairrep.leakage.probes import Task, run_probes
 from fairrep.leakage.text import read_clues
 
 NETWORKS = ("logistic", "mlp")
 ATTACKERS = (*NETWORKS, *MODELS)
 FOLDS = 3
 MOST_ONE_HOT = 64
+
+Work = Callable[[], np.ndarray]  # gives (rows, classes) probabilities
 
 
 @dataclass(frozen=True)
@@ -41,17 +44,32 @@ class Attack:
 
 
 def run_attacks(attacks: Sequence[Attack]) -> list[Leak]:
-    """Many attacks at once, their networks trained side by side."""
-    aucs: list[dict[str, np.ndarray]] = [{} for _ in attacks]
-    accuracies = np.zeros(len(attacks))
-    for number, attacker, output in _outputs(attacks):
-        attack = attacks[number]
-        aucs[number][attacker] = group_aucs(attack.groups, output, attack.folds)
-        found = _balanced_accuracy(attack.groups.s, output)
-        accuracies[number] = max(accuracies[number], found)
+    """Many attacks at once, their attackers side by side."""
+    jobs: dict[Hashable, tuple[Work, list[tuple[int, str]]]] = {}
+    results: list[dict[str, tuple[np.ndarray, float]]] = [{} for _ in attacks]
+    names = []
+    for number, attack in enumerate(attacks):
+        work = list(_work(attack))
+        names.append([name for name, _, _ in work])
+        for name, key, learn in work:
+            jobs.setdefault(key or (number, name), (learn, []))[1].append((number, name))
+
+    def run(job: tuple[Work, list[tuple[int, str]]]) -> None:
+        learn, takers = job
+        output = learn()
+        for number, name in takers:
+            groups, folds = attacks[number].groups, attacks[number].folds
+            aucs = group_aucs(groups, output, folds)
+            results[number][name] = aucs, _balanced_accuracy(groups.s, output)
+
+    in_parallel(run, jobs.values())
     return [
-        Leak(attack.groups, found, float(accuracy))
-        for attack, found, accuracy in zip(attacks, aucs, accuracies, strict=True)
+        Leak(
+            attack.groups,
+            {name: found[name][0] for name in order},
+            max(accuracy for _, accuracy in found.values()),
+        )
+        for attack, order, found in zip(attacks, names, results, strict=True)
     ]
 
 
@@ -85,8 +103,6 @@ def cross_fit(
         for k in range(FOLDS)
     ]
     if attacker in NETWORKS:
-        from fairrep.leakage.probes import Task, run_probes  # torch takes seconds to import
-
         probes = [Task(z, labels, [new], seed) for z, labels, new, seed in tasks]
         predictions = [output for (output,) in run_probes(attacker, probes)]
     else:
@@ -97,29 +113,30 @@ def cross_fit(
     ]
 
 
-def _outputs(attacks: Sequence[Attack]) -> Iterator[tuple[int, str, np.ndarray]]:
-    """Each attack's number, an attacker's name, and its (rows, classes) probabilities."""
-    problems = [
-        (_with_given(attack.z, attack.groups), attack.groups.s, attack.folds, attack.seed)
-        for attack in attacks
-    ]
-    for attacker in NETWORKS:
-        numbers = [number for number, attack in enumerate(attacks) if attacker in attack.attackers]
-        outputs = cross_fit(attacker, [problems[number] for number in numbers]) if numbers else []
-        yield from zip(numbers, [attacker] * len(numbers), outputs, strict=True)
-    for number, (attack, problem) in enumerate(zip(attacks, problems, strict=True)):
-        z, s, folds, seed = problem
-        for attacker in (name for name in MODELS if name in attack.attackers):
-            yield number, attacker, cross_fit(attacker, [problem])[0]
-            if attack.taught:
-                rows, labels = _with_given(*attack.taught), attack.taught[1].s
-                yield number, f"taught {attacker}", MODELS[attacker](rows, labels, z, seed)
-        for name, clues in attack.clues.items():
-            parts = [
-                read_clues(clues[folds != k], s.take(folds != k), clues[folds == k])
-                for k in range(FOLDS)
-            ]
-            yield number, f"text of {name!r}", _in_row_order(parts, folds)
+def _work(attack: Attack) -> Iterator[tuple[str, Hashable, Work]]:
+    """Each attacker's name, a key if other attacks may ask for the very same work, and the work."""
+    z, s, folds = _with_given(attack.z, attack.groups), attack.groups.s, attack.folds
+
+    def cross_fitted(attacker: str) -> np.ndarray:
+        return cross_fit(attacker, [(z, s, folds, attack.seed)])[0]
+
+    def read(clues: sparse.csr_array) -> np.ndarray:
+        parts = [
+            read_clues(clues[folds != k], s.take(folds != k), clues[folds == k])
+            for k in range(FOLDS)
+        ]
+        return _in_row_order(parts, folds)
+
+    for attacker in (name for name in ATTACKERS if name in attack.attackers):
+        yield attacker, None, partial(cross_fitted, attacker)
+        if attack.taught and attacker in MODELS:
+            rows, labels = _with_given(*attack.taught), attack.taught[1].s
+            # On a fixed split, a deterministic encoder hands every seed the same arrays.
+            seed = attack.seed if attacker in SEEDED else 0
+            key = attacker, id(rows), id(z), labels.classes, labels.values.tobytes(), seed
+            yield f"taught {attacker}", key, partial(MODELS[attacker], rows, labels, z, seed)
+    for name, clues in attack.clues.items():
+        yield f"text of {name!r}", None, partial(read, clues)
 
 
 def _with_given(z: np.ndarray, groups: Groups) -> np.ndarray:

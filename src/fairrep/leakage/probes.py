@@ -1,26 +1,21 @@
 """Logistic and two-layer probes, trained side by side on standardised embeddings."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from fairrep.core.labels import Attribute
-from fairrep.core.networks import (
-    Adam,
-    BatchedMLP,
-    batch_rows,
-    cross_entropy,
-    generators,
-    log_probabilities,
-    one_cycle,
-)
+from fairrep.core.parallel import in_parallel
+from fairrep.leakage.perceptrons import Perceptrons, softmax
+from fairrep.leakage.scaling import standardised
 
-CHUNK_ACTIVATIONS = 400_000  # members share a product until a layer's output leaves the cache
-PREDICTED_ROWS = 4096
+CHUNK_ACTIVATIONS = 50_000  # members share each call until their layers leave the cache
+PREDICTED_ROWS = 1024
+WARM_UP = 0.1
 
 
 @dataclass(frozen=True)
@@ -55,67 +50,79 @@ def run_probes(kind: str, tasks: Sequence[Task]) -> list[list[np.ndarray]]:
     design = DESIGNS[kind]
     groups = defaultdict(list)
     for number, task in enumerate(tasks):
-        rows, width = task.z.shape
-        batch = 256 if rows > 2000 else 128
-        steps = int(np.clip(100 * round(rows / batch / 10), *design.steps))
-        groups[8 * math.ceil(width / 8), task.labels.classes, batch, steps].append(number)
-    predictions: list[list[np.ndarray]] = [[] for _ in tasks]
-    for (width, classes, batch, steps), numbers in groups.items():
-        widths = (width, *design.hidden, classes or 1)
-        chunks = math.ceil(len(numbers) * batch * max(widths) / CHUNK_ACTIVATIONS)
-        for chunk in np.array_split(numbers, min(chunks, len(numbers))):
-            together = [tasks[number] for number in chunk]
-            inputs = [_standardised(task, width) for task in together]
-            network = _train(together, [z[0] for z in inputs], design, widths, batch, steps)
-            for member, number in enumerate(chunk):
-                predictions[number] = [_predict(network, member, z) for z in inputs[member][1:]]
-    return predictions
+        groups[_plan(design, task)].append(number)
+    chunks: list[np.ndarray] = []
+    for (widths, batch, _), numbers in groups.items():
+        count = math.ceil(len(numbers) * batch * max(widths) / CHUNK_ACTIVATIONS)
+        chunks += np.array_split(numbers, min(count, len(numbers)))
+    outputs = in_parallel(lambda chunk: _probe(design, [tasks[n] for n in chunk]), chunks)
+    found = dict(zip(itertools.chain(*chunks), itertools.chain(*outputs), strict=True))
+    return [found[number] for number in range(len(tasks))]
 
 
-def _standardised(task: Task, width: int) -> list[torch.Tensor]:
-    """Training and held-out rows at unit spread, so that shrinking z hides nothing."""
-    mean, spread = task.z.mean(0, dtype=np.float64), task.z.std(0, dtype=np.float64)
-    spread[np.ptp(task.z, axis=0) == 0] = np.inf
-    padded = []
-    for z in (task.z, *task.held_out):
-        padded.append(torch.zeros(len(z), width))
-        padded[-1].numpy()[:, : z.shape[1]] = (z - mean) / spread
-    return padded
+def _plan(design: Design, task: Task) -> tuple[tuple[int, ...], int, int]:
+    """The layers' widths, the batch's size and the number of steps."""
+    rows, width = task.z.shape
+    batch = 256 if rows > 2000 else 128
+    steps = int(np.clip(100 * round(rows / batch / 10), *design.steps))
+    return (width, *design.hidden, task.labels.classes or 1), batch, steps
 
 
-def _train(
-    tasks: Sequence[Task],
-    inputs: Sequence[torch.Tensor],
-    design: Design,
-    widths: Sequence[int],
-    batch: int,
-    steps: int,
-) -> BatchedMLP:
-    members = generators(task.seed for task in tasks)
-    network = BatchedMLP(widths, members)
-    counts = torch.tensor([len(z) for z in inputs])
-    pool = torch.cat(list(inputs))
-    labels = torch.from_numpy(np.concatenate([task.labels.values for task in tasks]))
-    order = batch_rows(counts.tolist(), batch, steps, members)
-    order += (counts.cumsum(0) - counts)[:, None]
+def _probe(design: Design, tasks: Sequence[Task]) -> list[list[np.ndarray]]:
+    inputs = [standardised(task.z, *task.held_out, dtype=np.float32) for task in tasks]
+    network = _train(design, tasks, [z[0] for z in inputs])
+    return [[_predict(network, member, z) for z in own[1:]] for member, own in enumerate(inputs)]
+
+
+def _train(design: Design, tasks: Sequence[Task], inputs: Sequence[np.ndarray]) -> Perceptrons:
+    (widths, batch, steps), classes = _plan(design, tasks[0]), tasks[0].labels.classes
+    members = [np.random.default_rng(task.seed) for task in tasks]
+    network = Perceptrons(widths, members)
+    hidden = network.layers(len(tasks), batch)
+    counts = np.array([len(z) for z in inputs])
+    order = np.stack([_batches(*one, batch, steps) for one in zip(counts, members, strict=True)], 1)
+    order += (counts.cumsum() - counts)[:, None]
+    pool, labels = _with_ones(inputs), np.concatenate([task.labels.values for task in tasks])
+    first_class = np.arange(len(tasks))[:, None] * classes * batch + np.arange(batch)
+    # scikit-learn's default penalty, C = 1, beside a loss that is summed over the batch
+    penalty = (batch / counts).astype(np.float32)[:, None, None]
     # Adam moves every weight alike, so wide inputs need a lower rate.
     rate = design.rate * min(1.0, (32 / widths[0]) ** 0.5)
-    optimiser = Adam(network.parameters(), rate, weight_decay=design.weight_decay)
     for step, rows in enumerate(order):
-        outputs = network(pool.index_select(0, rows.flatten()).view(*rows.shape, -1))
-        if tasks[0].labels.classes:
-            loss = cross_entropy(outputs, labels[rows])
+        x = pool.take(rows, axis=0).mT
+        errors = network.forward(x, hidden)
+        if classes:
+            softmax(errors).ravel()[first_class + batch * labels[rows]] -= 1
         else:
-            loss = (outputs[..., 0] - labels[rows]).square().mean(1)
-        if not design.hidden:  # scikit-learn's default penalty, C = 1
-            loss = loss + network.weights[0].square().sum((1, 2)) / (2 * counts)
-        optimiser.minimise(loss, one_cycle((step + 0.5) / steps))
+            errors[:, 0] = 2 * (errors[:, 0] - labels[rows])
+        network.backward(x, hidden, errors)
+        if not design.hidden:
+            network.gradients[0][..., :-1] += penalty * network.weights[0][..., :-1]
+        elapsed = (step + 0.5) / steps
+        cycle = min(elapsed / WARM_UP, (1 - elapsed) / (1 - WARM_UP))
+        network.step(rate * cycle, design.weight_decay)
     return network
 
 
-@torch.no_grad()
-def _predict(network: BatchedMLP, member: int, z: torch.Tensor) -> np.ndarray:
-    outputs = torch.cat([network(block[None], member) for block in z.split(PREDICTED_ROWS)], dim=1)
-    if outputs.shape[2] > 1:
-        outputs = log_probabilities(outputs).exp()
-    return outputs[0].numpy()
+def _batches(count: int, random: np.random.Generator, size: int, steps: int) -> np.ndarray:
+    """(steps, size) row numbers: shuffled passes over `count` rows."""
+    passes = [random.permutation(count) for _ in range(0, steps * size, count)]
+    return np.concatenate(passes)[: steps * size].reshape(steps, size)
+
+
+def _with_ones(parts: Sequence[np.ndarray]) -> np.ndarray:
+    """One below the other, with a last column of ones."""
+    rows = np.ones((sum(map(len, parts)), parts[0].shape[1] + 1), np.float32)
+    np.concatenate(parts, out=rows[:, :-1])
+    return rows
+
+
+def _predict(network: Perceptrons, member: int, z: np.ndarray) -> np.ndarray:
+    """Equal rows get equal answers: blocks of one size leave no last rows to round otherwise."""
+    size = min(PREDICTED_ROWS, 64 * math.ceil(len(z) / 64))
+    rows = _with_ones([z, np.zeros((-len(z) % size, z.shape[1]), np.float32)])
+    hidden, outputs = network.layers(1, size), []
+    for block in rows.reshape(-1, 1, size, rows.shape[1]):
+        (output,) = network.forward(block.mT, hidden, slice(member, member + 1))
+        outputs.append(softmax(output) if len(output) > 1 else output)
+    return np.hstack(outputs).T[: len(z)]
