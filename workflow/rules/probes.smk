@@ -7,8 +7,6 @@ rule probe_sweep:
         "results/studies/{study}/{method}/scores.csv",
     log:
         "logs/probe/{study}/{method}.log",
-    benchmark:
-        "logs/costs/probe_sweep/{study}/{method}.tsv"
     priority: 1
     conda:
         ENVIRONMENT
@@ -27,8 +25,6 @@ rule select_setting:
         "results/studies/{study}/{method}/selected.csv",
     log:
         "logs/select/{study}/{method}.log",
-    benchmark:
-        "logs/costs/select_setting/{study}/{method}.tsv"
     priority: 1  # so that the longest audits can start first
     conda:
         ENVIRONMENT
@@ -49,8 +45,6 @@ rule audit_sweep:
         "results/studies/{study}/{method}/points.csv",
     log:
         "logs/audit/{study}/{method}.log",
-    benchmark:
-        "logs/costs/audit_sweep/{study}/{method}.tsv"
     conda:
         ENVIRONMENT
     params:

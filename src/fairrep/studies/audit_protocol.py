@@ -38,13 +38,16 @@ def audit_sweep(
         | points["seed"].isin(seeds[:front_seeds])
     )
     chosen = points[wanted & np.array([bool(embeddings[n].parts) for n in points["embedding"]])]
-    attacks = [
-        _attacks(embeddings[n], dataset[embeddings[n].split], selected)
-        for n, selected in zip(chosen["embedding"], chosen["selected"], strict=True)
-    ]
-    leaks = iter(run_attacks([attack for of_point in attacks for attack in of_point]))
-    found = [_summary(of_point[0].z, [next(leaks) for _ in of_point]) for of_point in attacks]
-    return points.join(pd.DataFrame(found, chosen.index, COLUMNS))
+    asked = list(zip(chosen["embedding"], chosen["selected"], strict=True))
+    # Equal embeddings load as one array, and two settings may give the same one.
+    keys = [(embeddings[n].split, *map(id, embeddings[n].parts.values()), on) for n, on in asked]
+    attacks = {
+        key: _attacks(embeddings[n], dataset[embeddings[n].split], selected)
+        for key, (n, selected) in zip(keys, asked, strict=True)
+    }
+    leaks = iter(run_attacks([attack for of_point in attacks.values() for attack in of_point]))
+    found = {key: _summary(own[0].z, [next(leaks) for _ in own]) for key, own in attacks.items()}
+    return points.join(pd.DataFrame([found[key] for key in keys], chosen.index, COLUMNS))
 
 
 def _attacks(embedding: Embedding, split: Split, selected: bool) -> list[Attack]:

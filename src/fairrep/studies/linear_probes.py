@@ -8,33 +8,41 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from fairrep.core.labels import Attribute
+from fairrep.leakage.scaling import principal_axes, standardised
 
 ROUNDING = 1e-6  # embeddings are float32: less than this share of their size is noise
+CURVATURE = 0.05  # a guess at the loss's, which affects only the speed
+TOLERANCES = {"gtol": 1e-4, "maxcor": 5}
 
 
 def logistic(z: np.ndarray, labels: Attribute, held_out: Sequence[np.ndarray]) -> list[np.ndarray]:
     """On standardised columns, with scikit-learn's default penalty, C = 1."""
-    mean, spread = z.mean(0, dtype=np.float64), z.std(0, dtype=np.float64)
-    spread[np.ptp(z, axis=0) == 0] = np.inf
+    z, *others = standardised(z, *held_out, dtype=np.float64)
+    # Along principal axes that are scaled to about unit curvature, L-BFGS needs few steps.
+    squares, axes = principal_axes(z)
+    curvature = CURVATURE / labels.classes
+    scales = (curvature * squares + 1) ** -0.5
+    penalties, constant = np.append(scales**2, 0), (curvature * len(z)) ** -0.5
     # Rows lie along the second axis, where NumPy sums over few classes far faster.
     train, *others = (
-        np.vstack([((rows - mean) / spread).T, np.ones(len(rows))]) for rows in (z, *held_out)
+        np.vstack([(axes * scales).T @ rows.T, np.full(len(rows), constant)])
+        for rows in (z, *others)
     )
-    truth = np.eye(labels.classes)[:, labels.values]
-    penalised = np.arange(len(train)) < z.shape[1]
+    sums = (np.arange(labels.classes)[:, None] == labels.values) @ train.T
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights = flat.reshape(labels.classes, -1)
-        logs, shrunk = log_softmax(weights @ train, axis=0), weights * penalised
-        value = np.sum(shrunk**2) / 2 - np.sum(truth * logs)
-        return value / len(z), ((np.exp(logs) - truth) @ train.T + shrunk).ravel() / len(z)
+        odds, shrunk = weights @ train, weights * penalties
+        highest = odds.max(0)
+        totals = np.exp(np.subtract(odds, highest, out=odds), out=odds).sum(0)
+        value = np.vdot(weights, shrunk / 2 - sums) + highest.sum() + np.log(totals).sum()
+        return value, (np.divide(odds, totals, out=odds) @ train.T - sums + shrunk).ravel()
 
-    start = np.zeros(labels.classes * len(train))
-    weights = minimize(loss, start, jac=True, method="L-BFGS-B").x.reshape(labels.classes, -1)
-    return [softmax(weights @ rows, axis=0).T for rows in others]
+    weights = minimize(loss, np.zeros(sums.size), jac=True, method="L-BFGS-B", options=TOLERANCES).x
+    return [softmax(weights.reshape(sums.shape) @ rows, axis=0).T for rows in others]
 
 
 def least_squares(

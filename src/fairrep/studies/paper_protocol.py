@@ -4,24 +4,24 @@ It scores accuracy, so it reads a quantity as its bands and several columns as t
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fairrep.core.labels import Attribute
 from fairrep.core.splits import Dataset, Split
 from fairrep.encoders.sweep import Embedding
 from fairrep.leakage import metrics
+from fairrep.leakage.probes import Task, run_probes
 from fairrep.studies.linear_probes import LINEAR_PROBES
 from fairrep.studies.row_errors import SUFFIX, balanced_influence, by_block
 
 COLLAPSE_ROWS = 4000
 COLLAPSE_MARGIN = 0.01
 BATCH = 64  # embeddings probed at a time, which bounds the memory that predictions take
-
-Problem = tuple[np.ndarray, Attribute, list[np.ndarray], int]  # z, labels, held-out z, seed
 
 
 def probe_sweep(
@@ -35,6 +35,8 @@ def probe_sweep(
     ]
     by_key = {(record["embedding"], record["part"]): record for record in records}
     fitted = [number for number, embedding in enumerate(embeddings) if embedding.parts]
+    alike = {id(embeddings[number].parts["train"]): number for number in fitted}
+    fitted.sort(key=lambda number: alike[id(embeddings[number].parts["train"])])
     for start in range(0, len(fitted), BATCH):
         numbers = fitted[start : start + BATCH]
         pairs = [(embeddings[n], dataset[embeddings[n].split]) for n in numbers]
@@ -51,12 +53,22 @@ def probe_sweep(
     return pd.DataFrame(records)
 
 
-def _predict(kind: str, problems: Sequence[Problem]) -> list[list[np.ndarray]]:
-    if kind in LINEAR_PROBES:
-        return [LINEAR_PROBES[kind](z, labels, held_out) for z, labels, held_out, _ in problems]
-    from fairrep.leakage.probes import Task, run_probes  # torch is slow to load
-
-    return run_probes(kind, [Task(*problem) for problem in problems])
+def _predict(kind: str, tasks: Sequence[Task]) -> list[list[np.ndarray]]:
+    """Equal embeddings load as one array. They share a probe, unless its seed tells them apart."""
+    linear = kind in LINEAR_PROBES
+    keys = [(id(one.z), one.labels.values.tobytes(), linear or (one.seed,)) for one in tasks]
+    shared: dict[Hashable, Task] = {}
+    for key, task in zip(keys, tasks, strict=True):
+        first = shared.setdefault(key, replace(task, held_out=[]))
+        shared[key] = replace(first, held_out=[*first.held_out, *task.held_out])
+    if linear:
+        found = [LINEAR_PROBES[kind](one.z, one.labels, one.held_out) for one in shared.values()]
+    else:
+        found = run_probes(kind, list(shared.values()))
+    outputs = dict(zip(shared, map(iter, found), strict=True))
+    return [
+        [next(outputs[key]) for _ in one.held_out] for key, one in zip(keys, tasks, strict=True)
+    ]
 
 
 def _held_out(split: Split) -> list[str]:
@@ -64,20 +76,25 @@ def _held_out(split: Split) -> list[str]:
 
 
 def _sample(split: Split) -> np.ndarray:
-    return np.random.default_rng(0).permutation(len(split.train.x))[:COLLAPSE_ROWS]
+    return _shuffled(len(split.train.x))[:COLLAPSE_ROWS]
 
 
-def _target_task(embedding: Embedding, split: Split) -> Problem:
+@cache
+def _shuffled(count: int) -> np.ndarray:
+    return np.random.default_rng(0).permutation(count)
+
+
+def _target_task(embedding: Embedding, split: Split) -> Task:
     """Its last predictions are on training rows, to tell whether the embedding has collapsed."""
     z = embedding.parts
     predicted = [*(z[part] for part in _held_out(split)), z["train"][_sample(split)]]
-    return z["train"], split.y_classes["train"], predicted, split.seed
+    return Task(z["train"], split.y_classes["train"], predicted, split.seed)
 
 
-def _adversary_task(embedding: Embedding, split: Split) -> Problem:
+def _adversary_task(embedding: Embedding, split: Split) -> Task:
     z = embedding.parts
     predicted = [z[part] for part in _held_out(split)]
-    return z["train"], split.s_classes["train"], predicted, split.seed
+    return Task(z["train"], split.s_classes["train"], predicted, split.seed)
 
 
 def _describe(number: int, embedding: Embedding, split: Split) -> dict[str, Any]:
