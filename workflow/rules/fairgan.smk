@@ -8,8 +8,6 @@ rule train_published_gan:
         curves="results/fairgan/adult/published-curves.csv",
     log:
         "logs/fairgan/adult-published.log",
-    benchmark:
-        "logs/costs/train_published_gan.tsv"
     priority: 2
     conda:
         ENVIRONMENT
@@ -33,8 +31,6 @@ rule train_gans:
         histograms="results/fairgan/adult/histograms.csv",
     log:
         "logs/fairgan/adult.log",
-    benchmark:
-        "logs/costs/train_gans.tsv"
     priority: 2
     conda:
         ENVIRONMENT
@@ -54,8 +50,6 @@ rule train_source:
         "results/fairgan/source.safetensors",
     log:
         "logs/fairgan/source.log",
-    benchmark:
-        "logs/costs/train_source.tsv"
     priority: 2
     conda:
         ENVIRONMENT
@@ -76,8 +70,6 @@ rule reprogram_as_published:
         curves="results/fairgan/{scenario}/published-curves.csv",
     log:
         "logs/fairgan/{scenario}-published.log",
-    benchmark:
-        "logs/costs/reprogram_as_published/{scenario}.tsv"
     priority: 2
     conda:
         ENVIRONMENT
@@ -101,8 +93,6 @@ rule reprogram_scenario:
         histograms="results/fairgan/{scenario}/histograms.csv",
     log:
         "logs/fairgan/{scenario}.log",
-    benchmark:
-        "logs/costs/reprogram_scenario/{scenario}.tsv"
     priority: 2
     conda:
         ENVIRONMENT
@@ -125,8 +115,6 @@ rule make_fairgan_tables:
         sweeps=table_files("fairgan-sweeps"),
     log:
         "logs/tables/fairgan.log",
-    benchmark:
-        "logs/costs/make_fairgan_tables.tsv"
     conda:
         ENVIRONMENT
     params:
@@ -143,8 +131,6 @@ rule draw_histograms:
         figure_files("fairgan"),
     log:
         "logs/figures/fairgan.log",
-    benchmark:
-        "logs/costs/draw_histograms.tsv"
     conda:
         ENVIRONMENT
     params:
@@ -162,8 +148,6 @@ rule draw_curves:
         figure_files("fairgan-curves"),
     log:
         "logs/figures/fairgan-curves.log",
-    benchmark:
-        "logs/costs/draw_curves.tsv"
     conda:
         ENVIRONMENT
     params:
