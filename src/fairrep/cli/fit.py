@@ -122,7 +122,6 @@ def _holds_refusal(out: Path) -> bool:
 
 def _write(report: EncoderReport, request: Request) -> Outcome:
     """The files are replaced as one, so a report is never beside another encoder."""
-    _require_free(request)  # again: another run may have ended meanwhile
     out, has_encoder = request.out, (request.out / FILE_NAME).exists()
     folder = out / "refused" if has_encoder and not report.met else out
     paths = [folder / name for name in [FILE_NAME] * report.met + list(REPORT_FILES)]
@@ -136,4 +135,5 @@ def _write(report: EncoderReport, request: Request) -> Outcome:
         text = f"{report.text()}\n\nWrote {written}{folder / REPORT_FILES[0]}."
         outcome = Outcome(text, facts, report.notes, failed=not report.met)
         summary.write_text(outcome.json(), encoding="utf-8")
+        _require_free(request)  # again: another run may have ended meanwhile
     return outcome

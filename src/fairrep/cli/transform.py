@@ -14,7 +14,7 @@ from fairrep.encoders.likeness import UnlikeRowsError
 from fairrep.encoders.saving import load
 from fairrep.tabular.cells import Reading, is_text
 from fairrep.tabular.features import COPY, Number, TableFeatures
-from fairrep.tabular.reading import FRACTION, ReadOptions, first_name, read_file
+from fairrep.tabular.reading import FRACTION, ReadOptions, name_keys, read_file
 from fairrep.tabular.writing import require_writable, write_table
 
 
@@ -32,17 +32,16 @@ def run(
     features, needed = encoder.features_, list(getattr(encoder, "feature_names_in_", []))
     needed = [column.name for column in features.columns] if features else needed
     is_matrix = path.suffix.lower() == ".npy"  # whose columns have no names
-    file = read_file(
-        path, needed, options, _readings(features) if features and not is_matrix else None
-    )
+    readings = _readings(features) if features and not is_matrix else None
+    file = read_file(path, [*needed, *keep], options, readings)
     table, kept = file.table, find_columns(file.table, keep)
     _require_safe(kept, encoder)
     rows = _embedding(encoder, table.to_numpy() if is_matrix else table, unchecked)
     embedding = pd.DataFrame(rows).add_prefix("z")
     if clash := set(kept) & set(embedding):
         raise ValueError(f"the kept column {clash.pop()!r} has the name of an embedding column")
-    written = read_file(path, needed, options, verbatim=True).table if kept else table
-    copied = [_unaltered(table[name], written[name]) for name in kept]
+    written = read_file(path, [*needed, *keep], options, verbatim=True).table if kept else table
+    copied = [_unaltered(table[name], written.get(name, table[name])) for name in kept]
     write_table(out, pd.concat([*copied, embedding], axis=1), force)
     notes = file.notes + (features.unknown_values(table) if features and not is_matrix else [])
     if inputs := [name for name in kept if name_key(name) in map(name_key, needed)]:
@@ -73,7 +72,7 @@ def _require_safe(kept: Sequence[str], encoder: Any) -> None:
     left_out = encoder.features_.left_out if encoder.features_ else {}
     sensitive = [*encoder.sensitive_names_, *(name for name in left_out if left_out[name] == COPY)]
     for name in kept:
-        keys = {name_key(name), name_key(first_name(name))}
+        keys = name_keys(name)
         if keys & set(map(name_key, sensitive)):
             raise ValueError(f"{name!r} is sensitive, and cannot be kept beside the embedding")
         for target, reason in getattr(encoder, "unsafe_targets_", {}).items():

@@ -2,20 +2,21 @@
 
 import os
 import re
-import secrets
+import shutil
 import socket
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
 
 PathLike = str | os.PathLike[str]
-PARTIAL = re.compile(r"\.partial-(\d+)-([0-9a-f]{8}-)?.+")  # the writer's process and machine
+PARTIAL = re.compile(r"\.partial-(\d{1,9})-([0-9a-f]{8}-)?.+")  # the writer's process and machine
 ABANDONED_AFTER = 24 * 3600  # seconds without a write
 
 
@@ -30,21 +31,18 @@ def require_absent(path: PathLike, force: bool, inputs: Iterable[PathLike] = ())
 
 @contextmanager
 def atomic(path: PathLike, *, force: bool = True) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds.
+    """Yield a scratch path with the same name, which becomes `path` if the block succeeds.
 
     Without `force`, a file that is there by then stays, and that is an error.
     """
     final = Path(path)
-    _prepare(final.parent)
-    scratch = _scratch_name(final)
-    try:
+    with _workspace(final.parent) as folder:
+        scratch = folder / final.name
         scratch.touch()
         mode = scratch.stat().st_mode
         yield scratch
         scratch.chmod(mode)  # safetensors makes its files private, whatever the umask
         _publish(scratch, final, force)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -53,31 +51,17 @@ def together(paths: Sequence[Path], *, force: bool) -> Iterator[list[Path]]:
 
     A failure leaves all the old files, and not even a kill leaves an old one beside a new one.
     """
-    scratches = list(map(_scratch_name, paths))
-    old = {path: _scratch_name(path) for path in reversed(paths)}
-    placed = []
-    _prepare(paths[0].parent)
-    try:
-        yield scratches
-        for path, aside in old.items():
-            if force and path.is_file():
-                path.replace(aside)
-        for path, scratch in zip(paths, scratches, strict=True):
-            if scratch.exists():
-                _publish(scratch, path, force=False)
-                placed.append(path)
-    except BaseException:
-        for path in placed:
-            path.unlink()
-        for path, aside in old.items():
-            if aside.exists():
-                aside.replace(path)
-        raise
-    else:
-        scratches += old.values()
-    finally:
-        for scratch in scratches:
-            scratch.unlink(missing_ok=True)
+    with _workspace(paths[0].parent) as new, _workspace(paths[0].parent) as old:
+        yield [new / path.name for path in paths]
+        with ExitStack() as undo:
+            for path in reversed(paths):
+                if force and path.is_file():
+                    undo.callback(path.replace(old / path.name).replace, path)
+            for path in paths:
+                if (new / path.name).exists():
+                    _publish(new / path.name, path, force=False)
+                    undo.callback(path.unlink)
+            undo.pop_all()
 
 
 def write_text(path: PathLike, text: str) -> None:
@@ -90,9 +74,17 @@ def write_csv(path: PathLike, table: "pd.DataFrame") -> None:
         table.to_csv(scratch, index=False, float_format="%.10g")
 
 
-def _scratch_name(final: Path) -> Path:
-    owner = f"{os.getpid()}-{_machine()}{secrets.token_hex(3)}"
-    return final.with_name(f".partial-{owner}-{final.name[-50:]}")
+@contextmanager
+def _workspace(parent: Path) -> Iterator[Path]:
+    """A folder, so that it also holds whatever a library writes on the side."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for path in parent.glob(".partial-*"):
+        with suppress(OSError):  # somebody else's, or gone since
+            if _is_abandoned(path):
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)
+    prefix = f".partial-{os.getpid()}-{_machine()}"
+    with TemporaryDirectory(prefix=prefix, dir=parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 def _publish(scratch: Path, final: Path, force: bool) -> None:
@@ -104,16 +96,14 @@ def _publish(scratch: Path, final: Path, force: bool) -> None:
     scratch.replace(final)
 
 
-def _prepare(folder: Path) -> None:
-    """Make the folder, and remove what killed runs left in it."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in folder.glob(".partial-*"):
-        if owner := PARTIAL.fullmatch(path.name):
-            with suppress(OSError):  # somebody else's, or gone since
-                # A rename keeps the time of the last write, but not that of the last change.
-                idle = time.time() - path.stat().st_ctime
-                if idle > ABANDONED_AFTER or (owner[2] == _machine() and _ended(int(owner[1]))):
-                    path.unlink()
+def _is_abandoned(path: Path) -> bool:
+    """Whether its writer has ended or, where that cannot be known, has long been silent."""
+    if not (owner := PARTIAL.fullmatch(path.name)):
+        return False
+    if owner[2] == _machine() and _ended(int(owner[1])):
+        return True
+    latest = max(one.lstat().st_mtime for one in [path, *path.glob("*")])
+    return time.time() - latest > ABANDONED_AFTER
 
 
 def _machine() -> str:

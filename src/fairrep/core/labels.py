@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fairrep.core.containers import as_frame
+from fairrep.core.messages import plain_spelling
 
 MAX_CLASSES = 1000
 MAX_FLOAT_CLASSES = 20
@@ -137,6 +138,10 @@ def _attribute(column: pd.Series, name: str) -> Attribute:
     codes, labels = pd.factorize(column, sort=True)
     if missing := int(np.sum(codes < 0)):
         raise ValueError(f"{name} is missing in {missing} rows; drop or fill them")
+    if pd.api.types.infer_dtype(np.asarray(labels)) == "string":
+        merged, spellings = pd.factorize(pd.Index(map(plain_spelling, labels)), sort=True)
+        if len(spellings) < len(labels):
+            codes, labels = merged[codes], spellings
     if len(labels) < 2:
         raise ValueError(f"{name} has one class only, the same value in every row")
     is_number = pd.api.types.infer_dtype(column) in ("floating", "mixed-integer-float", "decimal")

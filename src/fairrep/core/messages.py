@@ -43,8 +43,11 @@ def find_columns(columns: Iterable[Any], names: Iterable[str]) -> list[Any]:
 
 
 def name_key(name: Any) -> str:
-    """One spelling for what looks the same: in any case, padding, width or form of accents."""
-    text = str(name)
+    return plain_spelling(str(name)).casefold()
+
+
+def plain_spelling(text: str) -> str:
+    """One spelling for what looks the same: in any padding, width or form of accents."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(PLAIN_FORMS))
-    return " ".join(text.split()).casefold()
+    return " ".join(text.split())

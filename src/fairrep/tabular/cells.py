@@ -60,12 +60,11 @@ def interpret(
     out. `separator` is that of a text file, in which only a point makes a float.
     """
     words = {n: [*missing, *(earlier[n].missing if n in earlier else [])] for n in table}
-    kinds = {name: reading.kind for name, reading in earlier.items()}
     columns = {name: _cleared(column, words[name]) for name, column in table.items()}
     marks = {
-        name: _marks(column) if is_text(column) else ["."]
+        name: _marks(column, table[name]) if is_text(column) else ["."]
         for name, column in columns.items()
-        if kinds.get(name, "number") == "number"
+        if (name not in earlier or earlier[name].kind == "number")
         and (is_text(column) or (separator and types.is_float_dtype(table[name])))
     }
     known = {name: earlier[name].form for name in marks if name in earlier and earlier[name].form}
@@ -74,27 +73,38 @@ def interpret(
     certain = {found[0] for found in marks.values() if len(found) == 1} - {""} or {*known.values()}
     readings = {}
     for name, column in columns.items():
-        kind, form = kinds.get(name), ""
+        before, mark = earlier.get(name), None
         if found := marks.get(name):
-            either = len(found) > 1
-            form = known.get(name) or (_either(column, certain, separator) if either else found[0])
-            numbers = _as_numbers(column, form) if is_text(column) else column
-            is_code = not (kind or form) and numbers.abs().max() >= 2**53  # a float would round it
-            column = column if is_code else numbers
-        elif kind == "category":
-            column = column.astype("category")
-        elif kind != "text":
-            column, form = as_dates(column, earlier[name].form if kind else "", strict=bool(kind))
-        numeric = column.dtype.kind in ("biuf" if kind else "iuf")
-        found_kind = "number" if numeric else "date" if column.dtype.kind == "M" else "text"
-        if kind in ("number", "date") and found_kind != kind and column.notna().any():
-            odd = _words(column.dropna().astype("string")) if kind == "number" else column.dropna()
-            raise ValueError(
-                f"column {name!r} held {kind}s before, but has '{next(iter(odd), 'numbers')}' now; "
-                "correct it or, if it means missing, pass it as --missing"
+            mark = known.get(name) or (
+                _either(column, certain, separator) if found[1:] else found[0]
             )
-        columns[name], readings[name] = column, Reading(kind or found_kind, form, words[name])
+        columns[name], kind, form = _typed(column, before, mark)
+        readings[name] = Reading(before.kind if before else kind, form, words[name])
     return pd.DataFrame(columns, table.index, copy=False), readings
+
+
+def _typed(
+    column: pd.Series, before: Reading | None, mark: str | None
+) -> tuple[pd.Series, str, str]:
+    """The column's values, kind and form. It has a `mark` if its cells are numbers."""
+    kind, form = before.kind if before else "", mark or ""
+    if kind in ("text", "category"):
+        return column.astype("category") if kind == "category" else column, kind, ""
+    if mark is None:
+        column, form = as_dates(column, before.form if before else "", strict=bool(before))
+    elif is_text(column):
+        numbers = _as_numbers(column, mark)
+        is_code = not (kind or mark) and numbers.abs().max() >= 2**53  # a float would round it
+        column = column if is_code else numbers
+    numeric = column.dtype.kind in ("biuf" if kind else "iuf")
+    found = "number" if numeric else "date" if column.dtype.kind == "M" else "text"
+    if kind and kind != found and len(cells := column.dropna().astype("string")):
+        odd = [*(_words(cells) if kind == "number" else ()), cells.iloc[0]][0]
+        raise ValueError(
+            f"column {column.name!r} held {kind}s before, but has {odd!r} now; correct it or, if "
+            "it means missing, pass it as --missing"
+        )
+    return column, found, form
 
 
 def require_typed(table: pd.DataFrame) -> None:
@@ -162,9 +172,15 @@ def _plain(column: pd.Series) -> pd.Series | pd.DataFrame:
 
 def _by_value(column: pd.Series, function: Callable[[pd.Series], pd.Series]) -> pd.Series:
     """`function` sees each distinct cell once, as text."""
-    codes, values = pd.factorize(column.astype("string"))
-    results = function(pd.Series(values)).reindex(codes)
-    return results.set_axis(column.index).rename(column.name)
+    codes, values = pd.factorize(text := column.astype("string"))
+    if (results := function(pd.Series(values))).equals(pd.Series(values)):
+        return text
+    return pd.Series(
+        results.array.take(codes, allow_fill=True),
+        column.index,
+        name=column.name,
+        dtype=results.dtype,
+    )
 
 
 def _cleared(column: pd.Series, missing: Collection[str]) -> pd.Series:
@@ -175,20 +191,26 @@ def _cleared(column: pd.Series, missing: Collection[str]) -> pd.Series:
     return tidy(column, missing) if is_text(column) else column
 
 
-def _marks(text: pd.Series) -> list[str]:
+def _marks(text: pd.Series, given: pd.Series) -> list[str]:
     """The decimal marks under which every cell is a number; [""] if the cells have neither."""
     cells = _bare(text.dropna().drop_duplicates())
     marks = [mark for mark, pattern in CONVENTIONS.items() if cells.str.fullmatch(pattern).all()]
+    if (
+        "," in marks
+        and given.dtype == object
+        and any(isinstance(one, float) and one % 1 > 0 for one in given)
+    ):
+        marks.remove(",")  # among the text are true fractions, as in a sheet
     return [""] if marks and not cells.str.contains("[.,]").any() else marks
 
 
 def _either(column: pd.Series, certain: set[str], separator: str) -> str:
     """The decimal mark of a column whose cells are numbers under both, as other columns tell."""
     cell = column[column.str.contains("[.,]").fillna(False)].iloc[0]
-    has_comma, plain = "," in cell, separator in ("", ",")
-    if len(certain) == 1 and (has_comma or not plain):
+    has_comma = "," in cell
+    if len(certain) == 1 and (has_comma or separator != ","):
         return next(iter(certain))
-    if (has_comma and not plain) or separator == ";":
+    if separator == ";" or (has_comma and separator not in ("", ",")):
         raise ValueError(
             f"{cell!r} in column {column.name!r} may have a decimal "
             f"{'comma' if has_comma else 'point'} or a thousands separator; save the file "

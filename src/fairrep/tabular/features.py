@@ -72,7 +72,7 @@ class Category:
         return pd.Index(self.values).get_indexer(keys)[codes]
 
     def encode(self, column: pd.Series) -> np.ndarray:
-        return self.positions(column)[:, None] == np.arange(self.width)
+        return (np.arange(self.width)[:, None] == self.positions(column)).T  # the matrix's layout
 
 
 @dataclass(frozen=True)

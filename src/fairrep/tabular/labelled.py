@@ -8,10 +8,10 @@ import pandas as pd
 from pandas.api import types
 
 from fairrep.core.labels import MAX_FLOAT_CLASSES, Labels, read_attributes
-from fairrep.core.messages import find_columns
+from fairrep.core.messages import find_columns, name_key
 from fairrep.tabular.cells import as_days, category_keys, require_typed
 from fairrep.tabular.people import find_people, person_columns
-from fairrep.tabular.reading import first_name
+from fairrep.tabular.reading import name_keys
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Labelled:
             raise ValueError("rows cannot be both grouped by a column and independent")
         table = table.astype(dict.fromkeys(as_classes, "category"))
         # A repeated name, which the reader numbers, is dropped with the first, or with a target.
-        ignored = {*find_columns(table, drop), *names[: len(targets)]}
-        unused = [n for n in table if {n, first_name(n)} & ignored and n not in names]
+        ignored = set(map(name_key, [*find_columns(table, drop), *targets]))
+        unused = [n for n in table if name_keys(n) & ignored and n not in names]
         inputs = table.drop(columns=[*names, *unused]) if inputs is None else inputs
         for part in (table[names], inputs):  # before any row goes: it may be a second header
             require_typed(part)

@@ -16,6 +16,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from fairrep.core.containers import native
 from fairrep.core.files import PathLike
 from fairrep.core.messages import find_columns, name_key, unknown
 from fairrep.tabular.cells import (
@@ -67,8 +68,8 @@ def read_file(
 ) -> TableFile:
     """CSV, TSV, Parquet, xlsx, npz or npy. `expected` column names help to find the header.
 
-    With the `readings` of an earlier file, those columns are read the same way, and no other text
-    is interpreted. With `verbatim` the same rows come as they are written, all text as text.
+    With the `readings` of an earlier file, those columns are read the same way, and other text
+    only if it is expected. With `verbatim` the same rows come as they are written.
     """
     path, options, notes = Path(path), options or ReadOptions(), list[str]()
     if (size := path.stat().st_size) > MAX_BYTES:
@@ -79,9 +80,10 @@ def read_file(
     suffix, separator = path.suffix.lower(), ""
     try:
         if suffix == ".parquet":
-            table = pd.read_parquet(path)
-            table = plain_columns(table.reset_index(drop=not any(table.index.names)))
-            table = table.rename(columns=str).apply(_without_dictionary)
+            # Beside a gap, NumPy's types would round a long ID.
+            table = pd.read_parquet(path, **{"dtype_backend": "numpy_nullable"} if verbatim else {})
+            table = table.reset_index(drop=not any(table.index.names)).rename(columns=str)
+            table = native(table) if verbatim else plain_columns(table).apply(_without_dictionary)
         elif suffix in (".npz", ".npy"):
             table = _read_arrays(path)
         elif suffix == ".xlsx":
@@ -89,6 +91,7 @@ def read_file(
             head = cells[:HEAD_LINES].astype("string").fillna("").to_numpy().tolist()
             header, start = _header(head, expected, names)
             table = _named(_filled_rows(cells[start:]), header, notes)
+            find_columns(table, expected)  # here, where the error can tell of the other sheets
         elif suffix in TEXT_SUFFIXES:
             cells, header, separator = _read_delimited(path, expected, names, as_text)
             table = _named(cells, header, notes)
@@ -98,7 +101,8 @@ def read_file(
             raise ValueError("the file has no rows")
         if verbatim:
             return TableFile(table, {}, notes)
-        earlier = dict.fromkeys(table if readings else (), Reading("text"))
+        wanted = set(map(name_key, expected))
+        earlier = {n: Reading("text") for n in table if readings and name_key(n) not in wanted}
         earlier |= dict.fromkeys(
             find_columns(table, options.categorical or ()), Reading("category")
         )
@@ -107,12 +111,12 @@ def read_file(
     except UnicodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from None
     except (ValueError, *DAMAGE) as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise ValueError(". Note: ".join([f"{path}: {error}", *notes])) from None
 
 
-def first_name(name: str) -> str:
-    """The name in the header, of a column that was numbered for repeating it."""
-    return re.sub(r"#\d+$", "", str(name))
+def name_keys(name: str) -> set[str]:
+    """What a column goes by: its name and, if it was numbered for repeating one, that too."""
+    return {name_key(name), name_key(re.sub(r"#\d+$", "", str(name)))}
 
 
 def _without_dictionary(column: pd.Series) -> pd.Series:
@@ -196,12 +200,14 @@ def _read_delimited(
             return pd.read_csv(file, sep=separator, skiprows=start, names=range(width), **options)
 
     cells = read(dtype=str) if as_text is None else read(na_values=MISSING)
-    texts = cells.apply(lambda column: tidy(column) if is_text(column) else column)
-    if any(one.str.contains("\n").any() for _, one in texts.items() if is_text(one)):
+    texts = [n for n, column in cells.items() if is_text(column)]
+    if any(cells[n].astype("string").str.contains("\n", regex=False).any() for n in texts):
         _require_closed_quotes(path, separator)
-    # Only the text tells an empty row from a row of missing values.
-    if as_text is None or texts.isna().all(axis=1).any():
-        return _filled_rows(cells if as_text is None else read(dtype=str)), header, separator
+    if as_text is None:
+        return _filled_rows(cells), header, separator
+    bare = cells.loc[cells.drop(columns=texts).isna().all(axis=1), texts]
+    if bare.apply(tidy).isna().all(axis=1).any():  # an empty row, or one of missing values?
+        return _filled_rows(read(dtype=str)), header, separator
     # pandas' numbers come many times faster than ours, but to it 1.234 is always a fraction.
     pointed = {n for row in rows for n, cell in enumerate(row) if _has_decimal_point(cell)}
     doubtful = {*cells.select_dtypes(float)} - pointed
