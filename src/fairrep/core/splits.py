@@ -1,6 +1,6 @@
 """The one type that every loader yields."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -32,6 +32,11 @@ class Rows:
         )
         return cls(x, target, sensitive)
 
+    @property
+    def identity(self) -> Hashable:
+        """Equal where the arrays are the same objects, as equal ones of a loaded data set are."""
+        return id(self.x), *(id(one.values) for one in self.y + self.s)
+
     def take(self, rows: np.ndarray) -> "Rows":
         people = None if self.people is None else self.people[rows]
         return Rows(self.x[rows], self.y.take(rows), self.s.take(rows), people)
@@ -47,6 +52,11 @@ class Split:
     @property
     def train(self) -> Rows:
         return self.parts["train"]
+
+    @property
+    def identity(self) -> Hashable:
+        """Equal for splits that differ in their seed alone."""
+        return tuple((name, rows.identity) for name, rows in self.parts.items())
 
     @cached_property
     def y_classes(self) -> dict[str, Attribute]:

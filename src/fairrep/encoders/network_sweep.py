@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 import torch
@@ -60,11 +60,11 @@ def _pooled(splits: Splits) -> tuple[Examples, dict[int, dict[str, range]]]:
     p = max(split.y_classes["train"].classes for split in splits.values())
     q = max(split.s_classes["train"].classes for split in splits.values())
     pieces: list[Examples] = []
-    placed: dict[tuple[int, ...], range] = {}
+    placed: dict[Hashable, range] = {}
     spans: dict[int, dict[str, range]] = {number: {} for number in splits}
     for number, split in splits.items():
         for name, rows in split.parts.items():
-            key = (id(split.train.x), id(rows.x), *(id(one.values) for one in rows.y + rows.s))
+            key = id(split.train.x), rows.identity
             if key not in placed:
                 start = sum(len(piece.x) for piece in pieces)
                 placed[key] = range(start, start + len(rows.x))

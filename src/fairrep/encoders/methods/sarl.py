@@ -1,16 +1,18 @@
 """SARL: one fit per split and kernel setting gives every λ and size."""
 
-from collections.abc import Iterator
+import copy
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from fairrep.core.labels import centred_matrix
+from fairrep.core.splits import Split
 from fairrep.encoders.base import NothingToKeepError
 from fairrep.encoders.sarl.estimator import SARL
 from fairrep.encoders.sarl.lemma4 import linear_bounds
 from fairrep.encoders.sarl.path import SpectralPath
-from fairrep.encoders.sweep import Embedding, Grid, Splits, settings_of
+from fairrep.encoders.sweep import Embedding, Grid, Setting, Splits, settings_of
 
 ALONG_PATH = ("n_components", "lam")
 
@@ -19,11 +21,13 @@ def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
     points = settings_of({name: grid[name] for name in ALONG_PATH if name in grid})
     first_test = next((n for n, split in splits.items() if "test" in split.parts), None)
     for options in settings_of({name: grid[name] for name in grid if name not in ALONG_PATH}):
+        fitted: dict[Hashable, tuple[SARL, dict[str, np.ndarray]]] = {}
         for number, split in splits.items():
             train = split.train
-            path = SARL(0.0, **options, random_state=split.seed)
-            path.fit(train.x, train.y.for_fit(), sensitive_features=train.s.for_fit())
-            bases = {name: path.transform_basis(rows.x) for name, rows in split.parts.items()}
+            path, bases = fitted.get(split.identity) or _fit(split, options)
+            if not _depends_on_seed(path, len(train.x)):
+                fitted[split.identity] = path, bases
+            path = copy.copy(path)
             shared = {"ridge_used": path.ridge_}
             if number == first_test:
                 shared["budget_miss"] = _budget_miss(path.path_)
@@ -42,6 +46,18 @@ def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
                 parts = {name: basis @ encoder.directions_ for name, basis in bases.items()}
                 notes = {"j_y": encoder.j_y_, "j_s": encoder.j_s_} | vars(encoder.bounds_)
                 yield Embedding(number, setting, parts, notes=notes | shared)
+
+
+def _fit(split: Split, options: Setting) -> tuple[SARL, dict[str, np.ndarray]]:
+    train, path = split.train, SARL(0.0, **options, random_state=split.seed)
+    path.fit(train.x, train.y.for_fit(), sensitive_features=train.s.for_fit())
+    return path, {name: path.transform_basis(rows.x) for name, rows in split.parts.items()}
+
+
+def _depends_on_seed(path: SARL, rows: int) -> bool:
+    """The seed draws the landmarks and the rows that choose the ridge, and nothing else."""
+    landmarks = path.regression_.features.landmarks
+    return path.ridge == "auto" or (landmarks is not None and len(landmarks) < rows)
 
 
 def _budget_miss(path: SpectralPath) -> float:

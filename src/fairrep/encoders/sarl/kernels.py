@@ -1,11 +1,15 @@
 """Feature maps φ: the features themselves, or kernel values against stored rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
-BLOCK_VALUES = 2**22  # 32 MB of features at a time, so that memory does not grow with the rows
+from fairrep.core.parallel import in_parallel
+
+BLOCK_VALUES, FEWEST_BLOCK_ROWS = 2**17, 256  # features at a time: about what the cache holds
+PARTS, PART_VALUES = 16, 2**19  # that threads share out; smaller ones are not worth a thread
 
 
 @dataclass(frozen=True)
@@ -16,18 +20,28 @@ class Kernel:
     coef0: float
 
     def __call__(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return self.against(columns)(rows)
+
+    def against(self, columns: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """scikit-learn's `rbf` or `poly` kernel, from one product and in-place passes."""
-        if self.name == "rbf":
-            # Distances are taken about the centre: far from the origin they would cancel.
-            centre = columns.mean(0)
-            rows, columns = rows - centre, columns - centre
-            left = np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows))])
-            norms = np.einsum("ij,ij->i", columns, columns)
-            right = np.column_stack([2 * columns, -np.ones(len(columns)), -norms])
-            values = left @ (self.gamma * right).T
-            return np.exp(values, out=values)
-        values = np.asarray(rows, dtype=np.float64) @ (self.gamma * columns).T
-        for block in np.array_split(values, 1 + values.size // 2**16):
+        if self.name != "rbf":
+            return partial(self._polynomial, self.gamma * columns)
+        # Distances are taken about the centre: far from the origin they would cancel.
+        centre = columns.mean(0)
+        columns = columns - centre
+        norms = np.einsum("ij,ij->i", columns, columns)
+        right = np.column_stack([2 * columns, -np.ones(len(columns)), -norms])
+        return partial(self._gaussian, centre, self.gamma * right)
+
+    def _gaussian(self, centre: np.ndarray, right: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        rows = rows - centre
+        left = np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows))])
+        values = left @ right.T
+        return np.exp(values, out=values)
+
+    def _polynomial(self, right: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        values = np.asarray(rows, dtype=np.float64) @ right.T
+        for block in np.array_split(values, 1 + values.size // 2**15):
             base = block + self.coef0
             block[:] = base
             for _ in range(self.degree - 1):  # several times faster than np.power
@@ -44,18 +58,33 @@ class FeatureMap:
     landmarks: np.ndarray | None = None
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        if self.kernel is None or self.landmarks is None:
+        if self._kernel_values is None:
             return x - self.shift
-        values = self.kernel(x, self.landmarks)
+        values = self._kernel_values(x)
         values -= self.shift
         return values
 
-    def blocks(self, rows: int) -> Iterator[slice]:
-        size = min(1024, max(64, BLOCK_VALUES // len(self.shift)))
-        return (slice(start, start + size) for start in range(0, rows, size))
+    @cached_property
+    def _kernel_values(self) -> Callable[[np.ndarray], np.ndarray] | None:
+        if self.kernel is None or self.landmarks is None:
+            return None
+        return self.kernel.against(self.landmarks)
 
-    def project(self, x: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        projected = np.empty((len(x), weights.shape[1]))
-        for rows in self.blocks(len(x)):
-            np.matmul(self(x[rows]), weights, out=projected[rows])
+    def parts(self, rows: int) -> list[list[slice]]:
+        """The rows in blocks, and the blocks in runs for a thread each."""
+        size = max(FEWEST_BLOCK_ROWS, BLOCK_VALUES // len(self.shift))
+        blocks = [slice(start, start + size) for start in range(0, rows, size)]
+        count = min(PARTS, len(blocks), 1 + rows * len(self.shift) // PART_VALUES)
+        return [blocks[part::count] for part in range(count)]
+
+    def project(self, x: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        """The features times `weights`, or as they are."""
+        projected = np.empty((len(x), len(self.shift) if weights is None else weights.shape[1]))
+
+        def fill(blocks: list[slice]) -> None:
+            for rows in blocks:
+                values = self(x[rows])
+                projected[rows] = values if weights is None else values @ weights
+
+        in_parallel(fill, self.parts(len(x)))
         return projected

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import optimize
 
 from fairrep.encoders.sarl.regression import RANK_CUTOFF, Regression
 
 NULL_CUTOFF = 1e-8  # singular values are amplified by up to RANK_CUTOFF^-½
-BISECTIONS = 50
+LAM_TOLERANCE = 1e-13
+MOST_STEPS = 500
 
 
 @dataclass(frozen=True)
@@ -84,14 +86,17 @@ class SpectralPath:
             )
         if alpha_tol <= self.bounds.alpha_min:
             return self.at(0.0)
-        leaky, feasible = 0.0, self.at(1.0)
-        for _ in range(BISECTIONS):
-            point = self.at((leaky + feasible.lam) / 2)
+        feasible = []
+
+        def excess(lam: float) -> float:
+            point = self.at(lam)
             if point.j_s >= alpha_tol:
-                feasible = point
-            else:
-                leaky = point.lam
-        return feasible
+                feasible.append(point)
+            # Never zero, or the search would stop anywhere on a flat stretch.
+            return point.j_s - alpha_tol or np.finfo(float).tiny
+
+        optimize.brentq(excess, 0.0, 1.0, xtol=LAM_TOLERANCE, maxiter=MOST_STEPS, disp=False)
+        return min(feasible, key=lambda point: point.lam)
 
     def _negative(self, lam: float) -> np.ndarray:
         values, vectors = np.linalg.eigh(

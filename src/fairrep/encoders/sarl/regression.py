@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy import linalg
 
+from fairrep.core.parallel import in_parallel
 from fairrep.encoders.sarl.kernels import FeatureMap, Kernel
+from fairrep.encoders.sarl.lanczos import Lanczos
+from fairrep.encoders.sarl.moments import Moments
 
 RANK_CUTOFF = 1e-10
 JITTER = 1e-14  # of a Gram matrix's trace: the size of its rounding errors
 FOLDS = 5
 ENOUGH_VALIDATION_ROWS = 1000
+LANCZOS_ROWS, LANCZOS_SHARE = 1000, 1 / 16  # of the rows; more vectors cost more than Cholesky
+LANCZOS_RIDGE = 2e-6  # of the trace: the least for which products in single precision will do
 RIDGE_STEP, RIDGE_START, RIDGE_RANGE = 4.0, -5, range(-15, 3)  # ρ = trace(K) · step^exponent
 
 Errors = Callable[[float], np.ndarray]  # a ridge to each target column's squared error on a fold
@@ -53,9 +58,8 @@ class Problem:
         def error(exponent: int) -> float:
             if exponent not in RIDGE_RANGE:
                 return np.inf
-            return sum(
-                float(fold(trace * RIDGE_STEP**exponent) @ self.importance) for fold in folds
-            )
+            errors = in_parallel(lambda fold: fold(trace * RIDGE_STEP**exponent), folds)
+            return float(sum(errors) @ self.importance)
 
         best = RIDGE_START
         for step in (-1, 1):
@@ -85,7 +89,7 @@ def fit_linear(problem: Problem) -> Regression:
 
 def fit_exact(problem: Problem, kernel: Kernel) -> Regression:
     x = problem.x.astype(np.float64)
-    gram = kernel(x, x)
+    gram = FeatureMap(np.zeros(len(x)), kernel, x).project(x)
     features = FeatureMap(gram.mean(0), kernel, x)
     dual, fitted, ridge = _solve_dual(problem, _centre(gram))
     return _from_fitted(problem, features, dual, np.zeros(dual.shape[1]), fitted, ridge)
@@ -100,62 +104,29 @@ def fit_landmarks(problem: Problem, kernel: Kernel, count: int) -> Regression:
     return _fit_primal(problem, FeatureMap(penalty.mean(0), kernel, landmarks), penalty)
 
 
-@dataclass(frozen=True)
-class _Moments:
-    """Sums over rows, which is all that the primal needs. `gram` holds its upper triangle only."""
-
-    rows: int
-    gram: np.ndarray  # ΦᵀΦ
-    cross: np.ndarray  # ΦᵀT
-    feature_sum: np.ndarray
-    target_sum: np.ndarray
-
-    @classmethod
-    def of(cls, problem: Problem, features: FeatureMap, rows: np.ndarray | None) -> "_Moments":
-        count = len(problem.x if rows is None else rows)
-        width, outputs = len(features.shift), problem.targets.shape[1]
-        gram = np.zeros((width, width), order="F")
-        cross = np.zeros((width, outputs + 1), order="F")
-        targets = np.ones((count, outputs + 1))  # the last column sums the features
-        targets[:, :-1] = problem.targets if rows is None else problem.targets[rows]
-        for block in features.blocks(count):
-            values = features(problem.x[block if rows is None else rows[block]]).T
-            linalg.blas.dsyrk(1.0, values, 1.0, gram, overwrite_c=True)
-            linalg.blas.dgemm(1.0, values, targets[block].T, 1.0, cross, 0, 1, overwrite_c=True)
-        return cls(count, gram, cross[:, :-1], cross[:, -1], np.ones(count) @ targets[:, :-1])
-
-    def __add__(self, other: "_Moments") -> "_Moments":
-        return _Moments(*(value + vars(other)[name] for name, value in vars(self).items()))
-
-    def __sub__(self, other: "_Moments") -> "_Moments":
-        return _Moments(*(value - vars(other)[name] for name, value in vars(self).items()))
-
-    def solve(self, penalty: np.ndarray | None, ridge: float) -> np.ndarray:
-        """Weights of the centred regression. Without `penalty`, each feature's variance is it."""
-        mean = self.feature_sum / self.rows
-        system = linalg.blas.dsyr(-self.rows, mean, a=self.gram)
-        cross = self.cross - np.outer(mean, self.target_sum)
-        if penalty is not None:
-            linalg.blas.daxpy(penalty.ravel(), system.T.reshape(-1), a=ridge)
-            return _solve(system, cross, ridge and JITTER * np.trace(system))
-        variance = np.diag(system) / self.rows
-        varies = np.diag(system) > 1e-12 * np.diag(self.gram)
-        scale = _inverse(np.sqrt(np.where(varies, variance, 0)))[:, None]
-        return scale * _solve(system * scale * scale.T, scale * cross, ridge)
-
-    def squares(self, weights: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        """FᵀF for the predictions F = Φ·weights − offset."""
-        mixed = np.outer(self.feature_sum @ weights, offset)
-        products = weights.T @ linalg.blas.dsymm(1.0, self.gram, weights)
-        return products - mixed - mixed.T + self.rows * np.outer(offset, offset)
+def _solve_primal(moments: Moments, penalty: np.ndarray | None, ridge: float) -> np.ndarray:
+    """Weights of the centred regression. Without `penalty`, each feature's variance is it."""
+    mean = moments.feature_sum / moments.rows
+    system = linalg.blas.dsyr(-moments.rows, mean, a=moments.gram)
+    cross = moments.cross - np.outer(mean, moments.target_sum)
+    if penalty is not None:
+        linalg.blas.daxpy(penalty.ravel(), system.T.reshape(-1), a=ridge)
+        return _solve(system, cross, ridge and JITTER * np.trace(system))
+    variance = np.diag(system) / moments.rows
+    varies = np.diag(system) > 1e-12 * np.diag(moments.gram)
+    scale = _inverse(np.sqrt(np.where(varies, variance, 0)))[:, None]
+    system *= scale
+    system *= scale.T
+    return scale * _solve(system, scale * cross, ridge)
 
 
 def _fit_primal(problem: Problem, features: FeatureMap, penalty: np.ndarray | None) -> Regression:
     folds, ridge = problem.folds(), problem.ridge
+    summed = partial(Moments.of, problem.x, problem.targets, features)
     if ridge is None:
-        held_out = [_Moments.of(problem, features, fold) for fold in folds]
+        held_out = [summed(fold) for fold in folds]
         rest = np.delete(np.arange(len(problem.x)), np.concatenate(folds))
-        total = sum(held_out, _Moments.of(problem, features, rest))
+        total = sum(held_out, summed(rest))
         trace = total.rows * float(len(total.gram) if penalty is None else _spread(penalty))
         ridge = problem.best_ridge(
             trace,
@@ -165,18 +136,18 @@ def _fit_primal(problem: Problem, features: FeatureMap, penalty: np.ndarray | No
             ],
         )
     else:
-        total = _Moments.of(problem, features, None)
-    weights = total.solve(penalty, ridge)
+        total = summed(None)
+    weights = _solve_primal(total, penalty, ridge)
     offset = total.feature_sum @ weights / total.rows
     cross, covariance = total.cross.T @ weights, total.squares(weights, offset)
     return Regression(features, weights, offset, cross / total.rows, covariance / total.rows, ridge)
 
 
 def _primal_errors(
-    fit: _Moments, fold: _Moments, penalty: np.ndarray | None, targets: np.ndarray
+    fit: Moments, fold: Moments, penalty: np.ndarray | None, targets: np.ndarray
 ) -> Errors:
     def errors(ridge: float) -> np.ndarray:
-        weights = fit.solve(penalty, ridge)
+        weights = _solve_primal(fit, penalty, ridge)
         offset = (fit.feature_sum @ weights - fit.target_sum) / fit.rows
         agreement = np.sum(fold.cross * weights, axis=0) - fold.target_sum * offset
         return np.sum(targets**2, axis=0) - 2 * agreement + np.diag(fold.squares(weights, offset))
@@ -188,8 +159,7 @@ def _solve_dual(problem: Problem, gram: np.ndarray) -> tuple[np.ndarray, np.ndar
     """Dual weights, fitted values and ridge, from the centred kernel matrix."""
     ridge = problem.ridge
     if ridge is None:
-        folds = [_dual_errors(gram, problem.targets, fold) for fold in problem.folds()]
-        ridge = problem.best_ridge(float(np.trace(gram)), folds)
+        ridge = _dual_ridge(problem, gram)
     # Centring leaves the constant vector null. Lifting it changes nothing for centred targets.
     lift = 0.0 if ridge else np.trace(gram) / gram.size
     dual = _solve((gram + lift).T, problem.targets, ridge)
@@ -197,16 +167,43 @@ def _solve_dual(problem: Problem, gram: np.ndarray) -> tuple[np.ndarray, np.ndar
     return dual, gram @ dual, ridge
 
 
-def _dual_errors(gram: np.ndarray, targets: np.ndarray, fold: np.ndarray) -> Errors:
-    rest = np.delete(np.arange(len(gram)), fold)
+def _dual_ridge(problem: Problem, gram: np.ndarray) -> float:
+    trace, rough = float(np.trace(gram)), None
+    if len(gram) >= LANCZOS_ROWS and 0 < trace < np.inf:
+        rough = np.multiply(gram, 1 / trace, out=np.empty(gram.shape, np.float32))
+    folds = [_dual_errors(gram, rough, problem.targets, fold) for fold in problem.folds()]
+    return problem.best_ridge(trace, folds)
+
+
+def _dual_errors(
+    gram: np.ndarray, rough: np.ndarray | None, targets: np.ndarray, fold: np.ndarray
+) -> Errors:
+    """By Lanczos on `rough`, which is `gram` over its trace, as far as that goes; then by Cholesky.
+
+    Vectors span all rows and are zero on the fold, so that neither matrix need be copied.
+    """
+    rest, trace = np.ones(len(gram), dtype=bool), np.trace(gram)
+    rest[fold] = False
     mean = targets[rest].mean(0)
-    system = gram[np.ix_(rest, rest)]
-    across = gram[np.ix_(fold, rest)] - system.mean(0)
-    _centre(system)
+
+    def centred(vectors: np.ndarray) -> np.ndarray:
+        return (vectors - (vectors @ rest / rest.sum())[:, None]) * rest
+
+    def times(vectors: np.ndarray) -> np.ndarray:
+        return trace * centred(centred(vectors).astype(np.float32) @ rough)
+
+    right, across = centred(targets.T), gram[fold]
+    across += across.sum(0) / rest.sum()  # less the rest's mean, as gram's columns sum to zero
+    lanczos = Lanczos(times, right, int(LANCZOS_SHARE * len(gram)))
+    system = cache(lambda: _centre(gram[np.ix_(rest, rest)]))
 
     def errors(ridge: float) -> np.ndarray:
-        dual = _solve(system.copy().T, targets[rest] - mean, ridge)
-        return np.sum((across @ (dual - dual.mean(0)) + mean - targets[fold]) ** 2, axis=0)
+        quick = rough is not None and ridge > LANCZOS_RIDGE * trace
+        dual = lanczos.solve(ridge) if quick else None
+        if dual is None:
+            dual = np.zeros_like(right)
+            dual[:, rest] = _solve(system().copy().T, right[:, rest].T, ridge).T
+        return np.sum((across @ centred(dual).T + mean - targets[fold]) ** 2, axis=0)
 
     return errors
 
