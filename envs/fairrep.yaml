@@ -15,10 +15,10 @@ dependencies:
   - pillow>=10.1
   - pip>=24
   - pyarrow>=17
-  - pydantic>=2.8
+  - pydantic>=2.11
   - pytorch-cpu>=2.7
   - pyyaml>=6
-  - requests>=2.32
+  - requests>=2.32.2
   - rich>=13
   - safetensors>=0.4
   - scikit-learn>=1.6
@@ -30,5 +30,5 @@ dependencies:
   - urllib3>=2
   - pip:
       - concept-erasure>=0.2.4
-      - imagecodecs>=2024.9.22
+      - imagecodecs>=2026.3.6
       - snakemake>=9.27,<10
