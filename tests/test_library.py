@@ -129,7 +129,7 @@ def test_damaged_foreign_and_newer_files_are_named(tmp_path):
         load(path)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize("name", ["linear", "kernel", "guarded"])
 def test_files_of_each_format_open_and_can_be_saved_again(name, version, tmp_path):
     folder = Path(__file__).parent / f"format{version}"

@@ -205,6 +205,9 @@ def test_a_sheets_errors_are_gaps_and_its_merged_rows_share_a_value(tmp_path):
     rows = [["Title"], ["a", "b"], ["x", 1.234], [None, "#DIV/0!"], [None, 2]]
     table = read_table(saved_book(tmp_path, rows, merge))
     assert values(table) == {"a": ["x", "x", None], "b": [1.234, None, 2]}
+    grouped = [["Group", None, "Other"], ["a", "b", "c"], [1, 2, 3]]
+    path = saved_book(tmp_path, grouped, lambda book: book.active.merge_cells("A1:B1"))
+    assert values(read_table(path, ["a"])) == {"a": [1], "b": [2], "c": [3]}
     with pytest.raises(ValueError, match="A3:B3 are merged"):
         read_table(saved_book(tmp_path, rows, lambda book: book.active.merge_cells("A3:B3")))
 

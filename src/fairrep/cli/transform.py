@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from string import digits
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from fairrep.encoders.likeness import UnlikeRowsError
 from fairrep.encoders.saving import load
 from fairrep.tabular.cells import Reading, is_text
 from fairrep.tabular.features import COPY, Number, TableFeatures
-from fairrep.tabular.reading import FRACTION, ReadOptions, name_keys, read_file
+from fairrep.tabular.grids import FRACTION
+from fairrep.tabular.reading import ReadOptions, name_keys, read_file
 from fairrep.tabular.writing import require_writable, write_table
 
 
@@ -31,7 +33,8 @@ def run(
     encoder = load(saved)
     features, needed = encoder.features_, list(getattr(encoder, "feature_names_in_", []))
     needed = [column.name for column in features.columns] if features else needed
-    is_matrix = path.suffix.lower() == ".npy"  # whose columns have no names
+    # An npy file's columns are x0, x1, …, whatever the fit's matrix was called.
+    is_matrix = bool(features) and path.suffix.lower() == ".npy" and needed[0].rstrip(digits) != "x"
     readings = _readings(features) if features and not is_matrix else None
     file = read_file(path, [*needed, *keep], options, readings)
     table, kept = file.table, find_columns(file.table, keep)
@@ -59,12 +62,10 @@ def _readings(features: TableFeatures) -> dict[str, Reading]:
     for one in features.columns:
         if isinstance(one, Number):
             implied[one.name] = Reading("date" if one.dates else "number")
-        else:
-            fractions = [value for value in one.values if FRACTION.fullmatch(value)]
-            numeric = all(
-                value in fractions or value.lstrip("-").isdecimal() for value in one.values if value
-            )
-            implied[one.name] = Reading("number" if fractions and numeric else "text")
+        else:  # 1.50 was saved as 1.5, if all were numbers
+            others = [value for value in one.values if value and not value.lstrip("-").isdecimal()]
+            numeric = others and all(map(FRACTION.fullmatch, others))
+            implied[one.name] = Reading("number" if numeric else "text")
     return implied | features.readings
 
 

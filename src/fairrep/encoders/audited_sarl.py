@@ -15,31 +15,14 @@ from fairrep.encoders.guarded.models import Models
 from fairrep.encoders.guarded.predictor import cross_fit_predictors, predict
 from fairrep.encoders.problem import Problem
 from fairrep.encoders.sarl.estimator import SARL
-from fairrep.encoders.sarl.kernels import FeatureMap
-from fairrep.leakage.attackers import FOLDS, Attack, run_attacks
-from fairrep.leakage.exposure import exposures
+from fairrep.encoders.sarl.projection import Projection
+from fairrep.leakage.attackers import FOLDS, Attack
+from fairrep.leakage.audit import findings_of
 from fairrep.leakage.metrics import explained_share
 from fairrep.leakage.verdict import Verdict, judge
 
 LAMS = (1.0, 0.9, 0.75, 0.5, 0.25, 0.0)  # safest first
 MOST_ATTACKED_ROWS = 30_000
-
-
-@dataclass(frozen=True)
-class Projection:
-    """One point of SARL's path, without the regression of s that the path is made of."""
-
-    features: FeatureMap
-    weights: np.ndarray
-    offset: np.ndarray
-
-    @classmethod
-    def of(cls, sarl: SARL) -> "Projection":
-        regression, mixing = sarl.regression_, sarl.path_.mixing @ sarl.directions_
-        return cls(regression.features, regression.weights @ mixing, regression.offset @ mixing)
-
-    def __call__(self, x: np.ndarray) -> np.ndarray:
-        return self.features.project(x, self.weights) - self.offset
 
 
 @dataclass(frozen=True)
@@ -91,7 +74,7 @@ class AuditedSARL(BudgetedEncoder):
         for lam in LAMS if self.lam == "auto" else [float(self.lam)]:
             with contextlib.suppress(NothingToKeepError):
                 attempts.append(
-                    self._attempt(problem, Projection.of(path.at(lam)), lam, self.max_auc)
+                    self._attempt(problem, path.at(lam).projection(), lam, self.max_auc)
                 )
         if not attempts:
             raise NothingToKeepError(
@@ -133,11 +116,9 @@ class AuditedSARL(BudgetedEncoder):
             )
             for one in problem.groups
         ]
-        family = sum(len(one.judged) for one in problem.groups)
-        limits = pd.concat(
-            [leak.limits(family) for leak in run_attacks(attacks)], ignore_index=True
-        )
-        exposed = [text for attack in attacks for text in exposures(attack.z, attack.groups)]
+        findings = findings_of(attacks)
+        limits = pd.concat([one.limits for one in findings], ignore_index=True)
+        exposed = [text for one in findings for text in one.exposures]
         verdict = judge(
             limits, budget, certified=False, waive_under=self.waive_under, exposed=exposed
         )

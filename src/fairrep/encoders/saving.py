@@ -25,7 +25,7 @@ HOMES = {
     "Kernel": "encoders.sarl.kernels",
     "SpectralPath": "encoders.sarl.path",
     "AuditedSARL": "encoders.audited_sarl",
-    "Projection": "encoders.audited_sarl",
+    "Projection": "encoders.sarl.projection",
     "Models": "encoders.guarded.models",
     "Predictor": "encoders.guarded.predictor",
     "Trees": "encoders.guarded.trees",

@@ -1,6 +1,7 @@
 """What an embedding or a table still gives away, and how useful it still is."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -60,17 +61,11 @@ def audit(
     divisions = groups_of(sensitive, targets, criterion, people)
     clues = {str(name): clues_of(column) for name, column in texts.items()}
     attacks = [Attack(z, one, targets[0], random_state, clues=clues) for one in divisions]
-    values = few_values(z, texts)
-    family = sum(len(one.judged) for one in divisions)
-    findings = []
-    for number, leak in enumerate(run_attacks(attacks)):
-        one, limits = leak.groups, leak.limits(family)
-        if values is not None:
-            limits["upper"] = group_bounds(one, values)
-        is_quantity = number < len(sensitive) and not sensitive[number].classes
-        r2 = _r_squared(z, sensitive[number], attacks[number]) if is_quantity else NAN
-        exposed, majority = exposures(z, one, names), metrics.majority_rate(one.s.values)
-        findings.append(Finding(leak, family, limits, values is not None, exposed, majority, r2))
+    findings = findings_of(attacks, names, few_values(z, texts))
+    for number, attribute in enumerate(sensitive):
+        if not attribute.classes:
+            r2 = _r_squared(z, attribute, attacks[number])
+            findings[number] = replace(findings[number], r2=r2)
     problems = [
         (z, target, assign_folds(target, None, random_state, people), random_state)
         for target in targets
@@ -78,6 +73,21 @@ def audit(
     predictions = list(zip(targets, cross_fit("logistic", problems), strict=True))
     scores = metrics.target_scores(predictions, sensitive.banded())
     return AuditResult(len(z), criterion, tuple(findings), **scores)
+
+
+def findings_of(
+    attacks: Sequence[Attack], columns: Sequence[str] = (), values: np.ndarray | None = None
+) -> list[Finding]:
+    """With the rows' `values`, the upper limits hold for every attacker."""
+    family = sum(len(attack.groups.judged) for attack in attacks)
+    findings = []
+    for attack, leak in zip(attacks, run_attacks(attacks), strict=True):
+        one, limits = leak.groups, leak.limits(family)
+        if values is not None:
+            limits["upper"] = group_bounds(one, values)
+        exposed, majority = exposures(attack.z, one, columns), metrics.majority_rate(one.s.values)
+        findings.append(Finding(leak, family, limits, values is not None, exposed, majority, NAN))
+    return findings
 
 
 def few_values(z: np.ndarray, texts: pd.DataFrame | None = None) -> np.ndarray | None:

@@ -175,12 +175,8 @@ def _by_value(column: pd.Series, function: Callable[[pd.Series], pd.Series]) -> 
     codes, values = pd.factorize(text := column.astype("string"))
     if (results := function(pd.Series(values))).equals(pd.Series(values)):
         return text
-    return pd.Series(
-        results.array.take(codes, allow_fill=True),
-        column.index,
-        name=column.name,
-        dtype=results.dtype,
-    )
+    cells = results.array.take(codes, allow_fill=True)
+    return pd.Series(cells, column.index, results.dtype, column.name)
 
 
 def _cleared(column: pd.Series, missing: Collection[str]) -> pd.Series:
@@ -195,12 +191,9 @@ def _marks(text: pd.Series, given: pd.Series) -> list[str]:
     """The decimal marks under which every cell is a number; [""] if the cells have neither."""
     cells = _bare(text.dropna().drop_duplicates())
     marks = [mark for mark, pattern in CONVENTIONS.items() if cells.str.fullmatch(pattern).all()]
-    if (
-        "," in marks
-        and given.dtype == object
-        and any(isinstance(one, float) and one % 1 > 0 for one in given)
-    ):
-        marks.remove(",")  # among the text are true fractions, as in a sheet
+    numbers = given if marks and given.dtype == object else ()  # among the text, as in a sheet
+    if any(isinstance(one, float) and one % 1 > 0 for one in numbers):
+        marks = [mark for mark in marks if mark == "."]
     return [""] if marks and not cells.str.contains("[.,]").any() else marks
 
 

@@ -13,6 +13,7 @@ from fairrep.core.labels import centred_matrix, matrix_width
 from fairrep.encoders.base import Encoder, NothingToKeepError
 from fairrep.encoders.sarl.kernels import Kernel
 from fairrep.encoders.sarl.path import Bounds, Point, SpectralPath
+from fairrep.encoders.sarl.projection import Projection
 from fairrep.encoders.sarl.regression import (
     Problem,
     Regression,
@@ -93,12 +94,16 @@ class SARL(Encoder):
     def transform(self, X: Any) -> np.ndarray:
         """(n, d) features to the (n, n_components_) embedding."""
         x = self._read_new_rows(X)
-        return self._project(x, self.path_.mixing @ self.directions_)
+        return self.projection()(x)
 
     def transform_basis(self, X: Any) -> np.ndarray:
         """The basis of the whole path: times `at(lam).directions_`, it is that embedding."""
         x = self._read_new_rows(X)
-        return self._project(x, self.path_.mixing)
+        return Projection.of(self.regression_, self.path_.mixing)(x)
+
+    def projection(self) -> Projection:
+        """All that `transform` needs, for a matrix of features."""
+        return Projection.of(self.regression_, self.path_.mixing @ self.directions_)
 
     def at(self, lam: float) -> Self:
         """Another fitted encoder on the same path, without a refit."""
@@ -147,12 +152,6 @@ class SARL(Encoder):
 
     def _holds_rows(self) -> bool:
         return self.regression_.features.landmarks is not None
-
-    def _project(self, x: np.ndarray, mixing: np.ndarray) -> np.ndarray:
-        regression = self.regression_
-        projected = regression.features.project(x, regression.weights @ mixing)
-        projected -= regression.offset @ mixing
-        return projected
 
     def _move_to(self, point: Point) -> Self:
         if not point.directions.shape[1]:
