@@ -171,33 +171,3 @@ def test_with_nothing_to_keep_there_is_a_report_too(tmp_path):
 )
 def test_wrong_columns_are_named(arguments, message):
     assert message in run("fit", "loans.csv", *arguments, "--out", "model", code=2)
-
-
-def test_synthesize_writes_a_table_of_the_same_kind():
-    facts = run(
-        "synthesize", "loans.csv", *ROLES, "--out", "a.csv", "--steps", 200, "--rows", 70, "--json"
-    )
-    assert pd.read_csv("a.csv").dtypes.equals(pd.read_csv("loans.csv").dtypes)
-    assert facts["rows"] == len(pd.read_csv("a.csv")) == 70
-    assert facts["target_accuracy"] > 0.7
-    assert facts["label_parity_gap"] < 0.12
-
-
-def test_reprogram_writes_the_sources_columns():
-    table = loans(1500).rename(columns={"income": "pay"})
-    table[["pay", "debt_ratio", "sex", "repaid"]].to_csv("t.csv", index=False)
-    options = "--source-target sector --carry pay=income --level realism --steps 200 --json"
-    facts = run("reprogram", "loans.csv", "t.csv", *ROLES, *options.split(), "--out", "a.csv")
-    columns = ["age", "income", "hours", "debt_ratio", "sex", "predicted_repaid"]
-    assert list(pd.read_csv("a.csv")) == columns
-    assert facts["target_accuracy"] > 0.7
-    assert facts["worst_column_distance"] < 0.15
-
-
-@pytest.mark.parametrize(
-    "command",
-    ["synthesize loans.csv --max-gap 0", "reprogram loans.csv loans.csv --source-target sector"],
-)
-def test_generated_rows_beyond_the_budget_are_not_written(command, tmp_path):
-    assert "No run meets" in run(*command.split(), *ROLES, "--steps", 2, "--out", "a.csv", code=1)
-    assert not (tmp_path / "a.csv").exists()

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from fairrep.encoders.sarl.estimator import SARL
     from fairrep.encoders.saving import load
     from fairrep.leakage.audit import audit
+    from fairrep.synthesis.repair.estimator import Repair
 
 __all__ = [
     "SARL",
@@ -19,6 +20,7 @@ __all__ = [
     "BudgetError",
     "Guarded",
     "NothingToKeepError",
+    "Repair",
     "UnlikeRowsError",
     "audit",
     "load",
@@ -31,6 +33,7 @@ _HOMES = {
     "BudgetError": "fairrep.encoders.budgeted",
     "Guarded": "fairrep.encoders.guarded.estimator",
     "NothingToKeepError": "fairrep.encoders.base",
+    "Repair": "fairrep.synthesis.repair.estimator",
     "UnlikeRowsError": "fairrep.encoders.likeness",
     "audit": "fairrep.leakage.audit",
     "load": "fairrep.encoders.saving",

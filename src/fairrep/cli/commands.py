@@ -15,6 +15,7 @@ from fairrep.cli.options import (
     Force,
     GroupBy,
     Hiding,
+    IndependentRows,
     Json,
     MaxAuc,
     Missing,
@@ -80,9 +81,7 @@ def fit(
     ] = None,
     waive_under: WaiveUnder = 0,
     group_by: GroupBy = None,
-    independent_rows: Annotated[
-        bool, Option("--independent-rows", help="No two rows are of one person; do not guess.")
-    ] = False,
+    independent_rows: IndependentRows = False,
     method: Annotated[
         Method, Option(help="SARL's output is continuous: audited, not certified.")
     ] = Method.GUARDED,

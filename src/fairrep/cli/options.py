@@ -18,6 +18,9 @@ Protected = Annotated[list[str], Option("--sensitive", metavar="COL", help="The 
 GroupBy = Annotated[
     str | None, Option(metavar="COL", help="The column that tells whose each row is.")
 ]
+IndependentRows = Annotated[
+    bool, Option("--independent-rows", help="No two rows are of one person; do not guess.")
+]
 WaiveUnder = Annotated[
     int, Option(min=0, metavar="N", help="Groups with fewer held-out rows need not be judged.")
 ]

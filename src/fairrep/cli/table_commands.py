@@ -1,19 +1,27 @@
 """The commands that hand over a table. They import their work late, so that help is instant."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
 from fairrep.cli.options import (
+    Categorical,
     Drop,
     Force,
+    GroupBy,
+    IndependentRows,
     Json,
     MaxAuc,
+    Missing,
+    Names,
     OutFile,
     Protected,
     Seed,
+    Sensitive,
+    Sheet,
     Table,
     Target,
     WaiveUnder,
@@ -30,32 +38,119 @@ class Level(StrEnum):
     FAIR = "fair"
 
 
+class Generator(StrEnum):
+    COLUMNS = "columns"
+    FAIRGAN = "fairgan"
+
+
+Steps = Annotated[int | None, Option(min=1, max=10**5, help="Of training; by default, enough.")]
+
+
+@app.command(epilog="Example: fairrep repair loans.csv --sensitive sex --out repaired.csv")
+def repair(
+    table: Table,
+    sensitive: Sensitive,
+    out: OutFile,
+    given: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="A column that stays as it is; what it tells is not hidden."),
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="A column to copy along, such as an ID; it is attacked too."),
+    ] = None,
+    max_auc: MaxAuc = 0.55,
+    waive_under: WaiveUnder = 0,
+    shuffle: Annotated[bool, Option("--shuffle", help="Write the rows in a random order.")] = False,
+    save: Annotated[
+        Path | None, Option(dir_okay=False, help="Keep the repair for later tables.")
+    ] = None,
+    using: Annotated[
+        Path | None, Option(exists=True, dir_okay=False, help="Apply a repair that --save wrote.")
+    ] = None,
+    group_by: GroupBy = None,
+    independent_rows: IndependentRows = False,
+    drop: Drop = None,
+    categorical: Categorical = None,
+    names: Names = None,
+    missing: Missing = None,
+    sheet: Sheet = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Write the same table, changed so that the sensitive columns cannot be recovered."""
+    with session(as_json) as (progress, show):
+        from fairrep.cli import inputs, repair
+
+        request = repair.Request(
+            table=table,
+            columns=inputs.Columns([], sensitive, drop or [], group_by, independent_rows),
+            reading=inputs.ReadOptions(names, missing, sheet, categorical),
+            out=out,
+            given=given or [],
+            keep=keep or [],
+            max_auc=max_auc,
+            waive_under=waive_under,
+            shuffle=shuffle,
+            save=save,
+            using=using,
+            seed=seed,
+            force=force,
+        )
+        show(repair.run(request, progress))
+
+
 @app.command(
     epilog="Example: fairrep synthesize loans.csv --target repaid --sensitive sex --out fair.csv"
 )
 def synthesize(
     table: Table,
     target: Target,
-    sensitive: Protected,
+    sensitive: Sensitive,
     out: OutFile,
     rows: Annotated[
         int | None, Option(min=1, max=10**7, help="By default, as many as given.")
     ] = None,
     max_gap: Annotated[
-        float, Option(min=0, max=1, help="The groups' gap in the target; 1 allows any.")
+        float,
+        Option(min=0, max=1, help="Between groups, in the labels and in a classifier's answers."),
     ] = GAN["limits"]["label_parity_gap"],
-    steps: Annotated[int, Option(min=1, max=10**5)] = GAN["steps"],
+    max_model_gap: Annotated[
+        float | None, Option(min=0, max=1, help="Another budget for the classifier; 1 allows any.")
+    ] = None,
+    waive_under: WaiveUnder = 0,
+    method: Generator = Generator.COLUMNS,
+    steps: Steps = None,
+    group_by: GroupBy = None,
+    independent_rows: IndependentRows = False,
     drop: Drop = None,
+    categorical: Categorical = None,
+    names: Names = None,
+    missing: Missing = None,
+    sheet: Sheet = None,
     seed: Seed = 0,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
-    """Generate a table with FairGAN, in which the groups have the same targets."""
+    """Generate new rows, from which a classifier learns to treat the groups alike."""
     with session(as_json) as (progress, show):
-        from fairrep.cli import generate
+        from fairrep.cli import inputs, synthesize
 
-        parts = generate.read_parts(table, target, sensitive, drop, seed)
-        show(generate.synthesize(parts, out, rows, max_gap, steps, seed, force, progress))
+        model_gap = max_gap if max_model_gap is None else max_model_gap
+        request = synthesize.Request(
+            table=table,
+            columns=inputs.Columns(target, sensitive, drop or [], group_by, independent_rows),
+            reading=inputs.ReadOptions(names, missing, sheet, categorical),
+            out=out,
+            rows=rows,
+            method=method.value,
+            budget=synthesize.Budget(max_gap, model_gap, waive_under),
+            steps=steps,
+            seed=seed,
+            force=force,
+        )
+        show(synthesize.run(request, progress))
 
 
 @app.command(
@@ -76,19 +171,35 @@ def reprogram(
     level: Level = Level.FAIR,
     max_auc: MaxAuc = REPROGRAMMING["limits"]["fair"]["attacker_auc"],
     waive_under: WaiveUnder = 0,
-    steps: Annotated[
-        int | None, Option(min=1, max=10**5, help="By default, the level's own.")
-    ] = None,
+    steps: Steps = None,
+    group_by: GroupBy = None,
+    independent_rows: IndependentRows = False,
     drop: Drop = None,
+    categorical: Categorical = None,
+    names: Names = None,
+    missing: Missing = None,
+    sheet: Sheet = None,
     seed: Seed = 0,
     as_json: Json = False,
     force: Force = False,
 ) -> None:
     """Rewrite TABLE's rows so that a frozen classifier of SOURCE predicts TABLE's target."""
     with session(as_json) as (progress, show):
-        from fairrep.cli import generate
+        from fairrep.cli import inputs, reprogram
 
-        parts = generate.read_parts(table, target, sensitive, drop, seed)
-        origin = generate.read_source(source, source_target, drop)
-        options = level.value, max_auc, waive_under, steps, seed, force
-        show(generate.reprogram(origin, parts, out, carry, *options, progress))
+        request = reprogram.Request(
+            source=source,
+            source_target=source_target,
+            table=table,
+            columns=inputs.Columns(target, sensitive, drop or [], group_by, independent_rows),
+            reading=inputs.ReadOptions(names, missing, sheet, categorical),
+            out=out,
+            carry=carry or [],
+            level=level.value,
+            max_auc=max_auc,
+            waive_under=waive_under,
+            steps=steps,
+            seed=seed,
+            force=force,
+        )
+        show(reprogram.run(request, progress))

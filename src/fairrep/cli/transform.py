@@ -10,10 +10,11 @@ import pandas as pd
 
 from fairrep.cli.outcome import Outcome
 from fairrep.core.messages import find_columns, name_key
+from fairrep.encoders.base import Encoder
 from fairrep.encoders.budgeted import BudgetedEncoder
 from fairrep.encoders.likeness import UnlikeRowsError
 from fairrep.encoders.saving import load
-from fairrep.tabular.cells import Reading, is_text
+from fairrep.tabular.cells import Reading, unaltered
 from fairrep.tabular.features import COPY, Number, TableFeatures
 from fairrep.tabular.grids import FRACTION
 from fairrep.tabular.reading import ReadOptions, name_keys, read_file
@@ -30,7 +31,8 @@ def run(
     force: bool,
 ) -> Outcome:
     require_writable(out, force, [saved, path])
-    encoder = load(saved)
+    if not isinstance(encoder := load(saved), Encoder):
+        raise ValueError(f"{saved} is a repair, for `fairrep repair --using`")
     features, needed = encoder.features_, list(getattr(encoder, "feature_names_in_", []))
     needed = [column.name for column in features.columns] if features else needed
     # An npy file's columns are x0, x1, …, whatever the fit's matrix was called.
@@ -44,7 +46,7 @@ def run(
     if clash := set(kept) & set(embedding):
         raise ValueError(f"the kept column {clash.pop()!r} has the name of an embedding column")
     written = read_file(path, [*needed, *keep], options, verbatim=True).table if kept else table
-    copied = [_unaltered(table[name], written.get(name, table[name])) for name in kept]
+    copied = [unaltered(table[name], written.get(name, table[name])) for name in kept]
     write_table(out, pd.concat([*copied, embedding], axis=1), force)
     notes = file.notes + (features.unknown_values(table) if features and not is_matrix else [])
     if inputs := [name for name in kept if name_key(name) in map(name_key, needed)]:
@@ -96,9 +98,3 @@ def _remedy(encoder: BudgetedEncoder) -> str:
     if encoder.criterion == "independent":
         return "For a release with the target, fit with --criterion given-target"
     return "given-target covers the bands of a quantity: cut it into classes, and fit on those"
-
-
-def _unaltered(read: pd.Series, written: pd.Series) -> pd.Series:
-    """The column as it was read or, where that changes a cell such as 007, as it was written."""
-    same = read.astype("string").equals(written.astype("string"))
-    return read if same else written.astype("string") if is_text(written) else written

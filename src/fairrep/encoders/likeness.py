@@ -1,6 +1,6 @@
 """Whether new rows are like those that a budget was checked on, column by column."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,19 +69,26 @@ class Likeness:
 
     def require(self, x: np.ndarray, features: TableFeatures | None) -> None:
         x = _sample(x)
-        rows, alarms = max(1, len(x) / self.rows_per_person), FALSE_ALARMS / len(self.histograms)
-        columns = zip(input_columns(x, features), self.histograms, strict=True)
-        changes = [
-            f"{name!r} {change}"
-            for (name, values, _), histogram in columns
-            if len(x) and (change := histogram.change(values, rows, alarms))
-        ]
-        if changes:
-            raise UnlikeRowsError(
-                "the rows are unlike those that the encoder was checked on, so its output may "
-                f"leak: {list_some(changes)}. Correct the table, or fit again, on such rows "
-                "or without the column"
-            )
+        columns = [(name, values) for name, values, _ in input_columns(x, features)]
+        require_like(columns, self.histograms, len(x) / self.rows_per_person)
+
+
+def require_like(
+    columns: Sequence[tuple[str, np.ndarray]], histograms: Sequence[Histogram], rows: float
+) -> None:
+    """The named values weigh as `rows` independent ones."""
+    alarms = FALSE_ALARMS / len(histograms)
+    changes = [
+        f"{name!r} {change}"
+        for (name, values), histogram in zip(columns, histograms, strict=True)
+        if len(values) and (change := histogram.change(values, max(1, rows), alarms))
+    ]
+    if changes:
+        raise UnlikeRowsError(
+            "the rows are unlike those that the fit was checked on, so the output may "
+            f"leak: {list_some(changes)}. Correct the table, or fit again, on such rows "
+            "or without the column"
+        )
 
 
 def input_columns(

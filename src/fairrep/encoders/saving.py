@@ -2,12 +2,14 @@
 
 import dataclasses
 import hashlib
+import io
 import json
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from safetensors import SafetensorError
 
 from fairrep.core.files import PathLike
@@ -16,6 +18,7 @@ from fairrep.core.store import load_tree, save_tree
 FORMAT = "fairrep encoder"
 VERSION = 3
 FILE_NAME = "encoder.safetensors"
+FINDINGS = ("assessment_", "audit_", "verdict_")  # they describe the data; `transform` needs none
 # The only types that loading builds.
 HOMES = {
     "SARL": "encoders.sarl.estimator",
@@ -36,6 +39,11 @@ HOMES = {
     "GuardedNetwork": "encoders.guarded.legacy",
     "Layers": "encoders.guarded.legacy",
     "TableFeatures": "tabular.features",
+    "Repair": "synthesis.repair.estimator",
+    "Plan": "synthesis.repair.plan",
+    "ColumnModel": "synthesis.columns.model",
+    "Network": "synthesis.columns.network",
+    "Domain": "synthesis.columns.domain",
     "Reading": "tabular.cells",
     "Number": "tabular.features",
     "Category": "tabular.features",
@@ -47,7 +55,7 @@ def save(encoder: Any, path: PathLike) -> None:
     if isinstance(settings["random_state"], np.random.RandomState):
         settings["random_state"] = None
     fitted = {name: value for name, value in vars(encoder).items() if name.endswith("_")}
-    fitted.pop("assessment_", None)  # it describes the data, and `transform` does not need it
+    fitted = {name: value for name, value in fitted.items() if name not in FINDINGS}
     kind = next(base.__name__ for base in type(encoder).__mro__ if base.__name__ in HOMES)
     content = {"type": kind, "settings": settings, "fitted": _flatten(fitted)}
     header = {"format": FORMAT, "version": VERSION, "checksum": _checksum(content)}
@@ -87,6 +95,10 @@ def _flatten(value: Any) -> Any:
         return {"type": type(value).__name__, "fields": _flatten(fields)["items"]}
     if isinstance(value, dict):
         return {"items": {name: _flatten(one) for name, one in value.items()}}
+    if isinstance(value, pd.DataFrame):  # Parquet keeps every type of cell
+        mixed = [name for name, one in value.items() if "mixed" in pd.api.types.infer_dtype(one)]
+        stored = value.astype(dict.fromkeys(mixed, "string")).to_parquet()
+        return {"parquet": np.frombuffer(stored, np.uint8)}
     if isinstance(value, np.ndarray) and value.dtype == object:
         return {"names": list(value)}
     if isinstance(value, np.ndarray) and np.isfortran(value):
@@ -102,6 +114,8 @@ def _build(node: Any) -> Any:
             return {name: _build(one) for name, one in items.items()}
         case {"names": names}:
             return np.array(names, dtype=object)
+        case {"parquet": stored}:
+            return pd.read_parquet(io.BytesIO(stored.tobytes()))
         case {"transposed": array}:
             return array.T
     return list(map(_build, node)) if isinstance(node, list) else node

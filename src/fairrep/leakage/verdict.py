@@ -54,6 +54,11 @@ class Verdict:
     def sufficient_budget(self) -> float:
         return math.ceil(round(1000 * self.bound, 6)) / 1000
 
+    def ways_on(self) -> dict[str, float]:
+        """After a refusal: parameters under any one of which the same output is accepted."""
+        ways = {"max_auc": self.sufficient_budget} if self.sufficient_budget < 1 else {}
+        return ways | ({"waive_under": self.sufficient_waiver} if self.sufficient_waiver else {})
+
     @property
     def reason(self) -> str:
         who = "no attacker" if self.certified else "none of the attackers that were tried"

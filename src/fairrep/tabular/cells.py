@@ -147,6 +147,12 @@ def category_keys(column: pd.Series, known: Collection[str] = ()) -> pd.Series:
     return pd.Series(keys[codes], index=column.index, name=column.name)
 
 
+def unaltered(read: pd.Series, written: pd.Series) -> pd.Series:
+    """The column as it was read or, where that changes a cell such as 007, as it was written."""
+    same = read.astype("string").equals(written.astype("string"))
+    return read if same else written.astype("string") if is_text(written) else written
+
+
 def plain_columns(table: pd.DataFrame) -> pd.DataFrame:
     """Decimals and durations as floats, and a column of vectors `v` as the columns v0, v1, …"""
     table = native(table)

@@ -50,7 +50,7 @@ class Number:
                 f"column {column.name!r} held {'dates' if self.dates else 'numbers'} in training, "
                 f"but has '{column.dropna().iloc[0]}' now"
             )
-        values = (_numbers(column) - self.mean) / self.spread
+        values = (numbers_of(column) - self.mean) / self.spread
         return np.column_stack([np.nan_to_num(values), np.isnan(values)][: self.width])
 
 
@@ -183,7 +183,7 @@ def copies(column: pd.Series, attribute: Attribute) -> bool:
     if not attribute.classes:
         if not types.is_numeric_dtype(column) or column.nunique() < 2:
             return False
-        return bool(abs(np.corrcoef(_numbers(column)[known], values)[0, 1]) > 0.999)
+        return bool(abs(np.corrcoef(numbers_of(column)[known], values)[0, 1]) > 0.999)
     if column[:1000].nunique() > 4 * attribute.classes:
         return False
     codes, distinct = pd.factorize(category_keys(column[known]))
@@ -206,7 +206,7 @@ def feature_of(
         return COPY
     numeric = types.is_numeric_dtype(column) and not types.is_bool_dtype(column)
     if numeric or as_days(column) is not None:
-        values = _numbers(column)
+        values = numbers_of(column)
         known = values[~np.isnan(values)]
         if len(known) and (np.ptp(known) or len(known) < len(values)):
             spread = float(known.std()) if np.ptp(known) else 1.0
@@ -225,7 +225,7 @@ def feature_of(
     return Category(column.name, sorted(common.index), 1 - every_key.isin(common.index).mean())
 
 
-def _numbers(column: pd.Series) -> np.ndarray:
+def numbers_of(column: pd.Series) -> np.ndarray:
     days = as_days(column)
     numbers = pd.to_numeric(column, errors="coerce") if days is None else days
     values = numbers.to_numpy(dtype=np.float64, na_value=np.nan)

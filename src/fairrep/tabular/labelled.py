@@ -60,7 +60,7 @@ class Labelled:
         table = table.dropna(subset=names) if notes else table
         if table.empty:
             raise ValueError(f"no row has a value for each of {', '.join(map(repr, names))}")
-        labels = pd.DataFrame({name: _label(table[name]) for name in names})
+        labels = pd.DataFrame({name: as_label(table[name]) for name in names})
         for name, column in labels.items():
             if types.is_float_dtype(column):
                 notes.append(
@@ -102,7 +102,7 @@ class Labelled:
         return replace(self, **frames, person=None if self.person is None else self.person[rows])
 
 
-def _label(column: pd.Series) -> pd.Series:
+def as_label(column: pd.Series) -> pd.Series:
     """Floats for a quantity and text for classes. A file cannot say which whole numbers are."""
     days = as_days(column)
     column = column if days is None else days

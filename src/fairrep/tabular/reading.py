@@ -47,6 +47,7 @@ class TableFile:
     table: pd.DataFrame
     readings: dict[str, Reading]
     notes: list[str]
+    separator: str = ""  # of a text file
 
 
 def read_table(*arguments: Any, **options: Any) -> pd.DataFrame:
@@ -99,7 +100,8 @@ def read_file(
         wanted = set(map(name_key, expected))
         earlier = {n: Reading("text") for n in table if readings and name_key(n) not in wanted}
         earlier |= zip(find_columns(table, given), given.values(), strict=True)
-        return TableFile(*interpret(table, earlier, options.missing or (), separator), notes)
+        typed = interpret(table, earlier, options.missing or (), separator)
+        return TableFile(*typed, notes, separator)
     except UnicodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from None
     except (ValueError, *DAMAGE) as error:

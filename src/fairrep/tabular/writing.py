@@ -22,7 +22,10 @@ def require_writable(out: PathLike, force: bool, inputs: Iterable[PathLike] = ()
     require_absent(out, force, inputs)
 
 
-def write_table(path: PathLike, table: pd.DataFrame, force: bool = False) -> None:
+def write_table(
+    path: PathLike, table: pd.DataFrame, force: bool = False, separator: str = ""
+) -> None:
+    """`separator` is that of the file that the cells were spelt for: 1,234 depends on it."""
     with atomic(path, force=force) as scratch:
         match scratch.suffix.lower():
             case ".parquet":
@@ -37,7 +40,10 @@ def write_table(path: PathLike, table: pd.DataFrame, force: bool = False) -> Non
             case ".xlsx":
                 _write_sheet(scratch, table)
             case suffix:
-                guarded(table).to_csv(scratch, index=False, sep="\t" if suffix == ".tsv" else ",")
+                between = (
+                    "\t" if suffix == ".tsv" else separator if separator in (";", "|") else ","
+                )
+                guarded(table).to_csv(scratch, index=False, sep=between)
 
 
 def guarded(table: pd.DataFrame) -> pd.DataFrame:
@@ -47,7 +53,9 @@ def guarded(table: pd.DataFrame) -> pd.DataFrame:
         if types.is_numeric_dtype(column):
             return column
         text = column.astype("string")
-        runs = text.str.match(FORMULA_START) & ~text.str.fullmatch(r"[-+][\d.,]+")
+        runs = text.str.match(FORMULA_START) & ~text.str.fullmatch(
+            r"[-+][$€£]?[\d.,]+(?:[eE][-+]?\d+|%)?"
+        )
         return text.mask(runs.fillna(False), "'" + text)
 
     return table.apply(guard).set_axis(guard(table.columns.to_series()), axis=1)

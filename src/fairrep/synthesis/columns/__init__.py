@@ -1,0 +1,1 @@
+"""A table modelled column by column, which serves `repair` and `synthesize`."""

@@ -1,0 +1,80 @@
+"""A table that is to be handed over: what its cells mean, and which columns must stay behind."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairrep.core.labels import Attribute
+from fairrep.synthesis.columns.domain import Domain
+from fairrep.tabular.features import NAMES_PEOPLE, is_identifier
+from fairrep.tabular.people import People, person_columns
+
+MOST_COLUMNS = 300
+
+
+@dataclass(frozen=True)
+class Sheet:
+    typed: pd.DataFrame  # as `read_table` gives it
+    written: pd.DataFrame  # the same cells, in the types or spellings that are to come out
+
+    @classmethod
+    def of(cls, typed: pd.DataFrame, written: pd.DataFrame | None = None) -> "Sheet":
+        """A column that `written` lacks, such as a part of a vector, comes out as it was read."""
+        if written is None:
+            return cls(typed, typed)
+        written = written.set_axis(typed.index)
+        return cls(typed, pd.DataFrame({name: written.get(name, typed[name]) for name in typed}))
+
+    def __len__(self) -> int:
+        return len(self.typed)
+
+    def take(self, rows: np.ndarray) -> "Sheet":
+        return Sheet(self.typed.iloc[rows], self.written.iloc[rows])
+
+    def only(self, names: Collection[str]) -> "Sheet":
+        kept = [name for name in self.typed if name in names]
+        return Sheet(self.typed[kept], self.written[kept])
+
+    def domain(
+        self, name: str, people: np.ndarray | None = None, *, categorical: bool = False
+    ) -> Domain:
+        return Domain.of(self.typed[name], self.written[name], people, categorical=categorical)
+
+
+def domains_of(
+    sheet: Sheet, sensitive: Sequence[Attribute] = (), people: People | None = None
+) -> tuple[list[Domain], dict[str, str]]:
+    """Those of the columns that may be handed over, and why each other one may not."""
+    if (width := sheet.typed.shape[1]) > MOST_COLUMNS:
+        raise ValueError(f"the table has {width:,} columns and the limit is {MOST_COLUMNS}")
+    people = people or People(None, person_columns(sheet.typed, sensitive))
+    domains, left_out = [], {}
+    for name, column in sheet.typed.items():
+        if name in people.columns:
+            left_out[name] = NAMES_PEOPLE
+        elif is_identifier(column):
+            left_out[name] = "looks like an identifier"
+        elif _is_free_text(domain := sheet.domain(name, people.codes), column):
+            left_out[name] = "looks like free text"
+        else:
+            domains.append(domain)
+    return domains, left_out
+
+
+def notes_on(left_out: dict[str, str], domains: Sequence[Domain], table: pd.DataFrame) -> list[str]:
+    notes = [f"{name!r} {why} and is left out" for name, why in left_out.items()]
+    for domain in domains:
+        if rare := domain.is_rare(table[domain.name]).sum():
+            notes.append(
+                f"{domain.name!r} has a rare value in {rare:,} of {len(table):,} rows; as it could "
+                "name a person, common values take its place"
+            )
+    return notes
+
+
+def _is_free_text(domain: Domain, column: pd.Series) -> bool:
+    """Mostly one-off remarks, or those and a single stock phrase."""
+    rare = domain.is_rare(column).sum()
+    return rare > column.count() / 2 or (rare > 0 and domain.drawable.sum() < 2)

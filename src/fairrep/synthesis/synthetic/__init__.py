@@ -1,0 +1,1 @@
+"""New rows that train a fair classifier, and the test of that on real rows."""

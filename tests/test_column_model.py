@@ -1,0 +1,86 @@
+"""The column model's parts, each against an answer that is worked out another way."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fairrep.synthesis.columns.coupling import keep_or_draw, keep_rank
+from fairrep.synthesis.columns.domain import Domain
+from fairrep.synthesis.columns.network import Network
+from fairrep.synthesis.columns.training import gradients
+
+ROWS = 40_000
+seeded = settings(max_examples=15, deadline=None, derandomize=True)
+
+
+def moved(seed, ranked):
+    random = np.random.default_rng(seed)
+    old, new = random.dirichlet(np.ones(6), 2)
+    bins = random.choice(6, ROWS, p=old)
+    laws = [np.repeat(one[:, None], ROWS, 1) for one in (old, new)]
+    uniform = random.random((3, ROWS))
+    after = (
+        keep_rank(bins, *laws, ranked, uniform) if ranked else keep_or_draw(bins, *laws, uniform)
+    )
+    return old, new, bins, after
+
+
+@seeded
+@given(st.integers(0, 1000))
+def test_a_category_reaches_its_new_law_with_the_fewest_changes(seed):
+    old, new, bins, after = moved(seed, 0)
+    assert np.bincount(after, minlength=6) / ROWS == pytest.approx(new, abs=0.012)
+    assert np.mean(after != bins) == pytest.approx(np.abs(old - new).sum() / 2, abs=0.012)
+
+
+@seeded
+@given(st.integers(0, 1000))
+def test_a_number_reaches_its_new_law_and_keeps_its_order(seed):
+    _, new, bins, after = moved(seed, 4)
+    assert np.bincount(after, minlength=6) / ROWS == pytest.approx(new, abs=0.012)
+    numbers = (bins < 4) & (after < 4)
+    ranges = pd.Series(after[numbers]).groupby(bins[numbers]).agg(["min", "max"]).to_numpy()
+    assert (ranges[:-1, 1] <= ranges[1:, 0]).all()
+
+
+def test_the_gradients_are_those_of_the_likelihood():
+    random, sizes, units = np.random.default_rng(0), [2, 4, 3, 5], 40
+    shapes = [(14, units), (4, units), (14, units), 14]
+    network = Network(sizes, *(0.3 * random.standard_normal(shape) for shape in shapes))
+    bins = np.array([random.integers(size, size=30) for size in sizes])
+
+    def loss(network):
+        total = 0
+        for column, own in enumerate(bins):
+            state = np.zeros((30, units)) + sum(network.added(k, bins[k]) for k in range(column))
+            total -= np.log(network.predict(column, state)[own, np.arange(30)]).mean()
+        return total
+
+    slopes = gradients(network, bins)
+    for name in ("inputs", "thresholds", "outputs", "offsets"):
+        step = 1e-6 * random.standard_normal(getattr(network, name).shape)
+        ends = [loss(replace(network, **{name: getattr(network, name) + d})) for d in (step, -step)]
+        assert np.sum(getattr(slopes, name) * step) == pytest.approx((ends[0] - ends[1]) / 2, 1e-4)
+
+
+@seeded
+@given(st.integers(0, 1000), st.floats(0, 0.9), st.integers(0, 3))
+def test_a_drawn_cell_is_a_real_one_of_its_bin(seed, zeros, digits):
+    random = np.random.default_rng(seed)
+    values = np.where(random.random(3000) < zeros, 0, random.lognormal(size=3000).round(digits))
+    column = pd.Series(values, name="x").mask(random.random(3000) < 0.05)
+    domain = Domain.of(column, column)
+    bins = domain.bins(column)
+    drawn = domain.cells["plain"].iloc[domain.draw(bins, random.random(3000))]
+    assert (domain.bins(drawn) == bins).all() and drawn.isin(column).all()
+
+
+def test_one_persons_rows_do_not_make_a_value_common():
+    column = pd.Series(["a", "b"] * 10 + ["Kim's note"] * 8, name="note")
+    people = np.r_[np.arange(20), [99] * 8]
+    assert Domain.of(column, column, people).keys.tolist() == ["a", "b"]
+    assert len(Domain.of(column, column).keys) == 3
