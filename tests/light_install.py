@@ -13,6 +13,7 @@ import fairrep
 from fairrep.cli import app
 
 TESTS = Path(__file__).parent.absolute()
+REPAIR = TESTS / "format3/repair.safetensors"
 ROLES = "--target repaid --sensitive sex"
 
 
@@ -28,7 +29,7 @@ assert "site-packages" in fairrep.__file__
 Path(sys.argv[1]).mkdir()
 os.chdir(sys.argv[1])
 
-saved = sorted(TESTS.glob("format*/*.safetensors"))
+saved = sorted(set(TESTS.glob("format*/*.safetensors")) - {REPAIR})
 assert len(saved) >= 6
 for file in saved:
     table = file.with_name("expected.csv")
@@ -39,6 +40,18 @@ assert "--sensitive" in run("fit --help")
 run("example loans.xlsx")
 run(f"fit loans.xlsx {ROLES} --out encoder")
 assert Path("encoder/report.html").exists()
+assert "sex: leaks" in run(f"audit loans.xlsx {ROLES}")
+run(f"synthesize loans.xlsx {ROLES} --out fair.csv")
+assert len(pd.read_csv("fair.csv")) == 6000
+run("repair loans.xlsx --sensitive sex --out repaired.csv --save repair.safetensors")
+run("repair loans.xlsx --sensitive sex --out again.csv --using repair.safetensors")
+assert Path("again.csv").read_text() == Path("repaired.csv").read_text()
+fairrep.load(REPAIR)
+assert "fairrep[networks]" in run(
+    f"synthesize loans.xlsx {ROLES} --method fairgan --out g.csv", code=2
+)
 if find_spec("pyarrow"):
     run("transform encoder loans.xlsx --out z.parquet")
     assert 1 < pd.read_parquet("z.parquet")["z0"].nunique() < 100
+else:
+    assert "fairrep[parquet]" in run("transform encoder loans.xlsx --out z.parquet", code=2)

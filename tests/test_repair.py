@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -68,6 +69,15 @@ def test_a_saved_repair_gives_the_same_table_without_pickle(lent, tmp_path):
     rows = {"X": table[7000:7050], "sensitive_features": sex[7000:7050]}
     loaded = fairrep.load(tmp_path / "repair.safetensors")
     pd.testing.assert_frame_equal(loaded.transform(**rows), repair.transform(**rows))
+
+
+def test_a_repair_of_format_3_still_gives_its_table():
+    folder = Path(__file__).parent / "format3"
+    table, expected = (pd.read_csv(folder / f"repair-{name}.csv") for name in ("in", "out"))
+    sex = table.pop("sex")
+    found = fairrep.load(folder / "repair.safetensors").transform(table, sensitive_features=sex)
+    pd.testing.assert_frame_equal(found, expected)
+    assert not expected.equals(table)
 
 
 def test_later_rows_in_other_units_or_groups_are_refused(lent):
@@ -158,6 +168,7 @@ def test_every_type_comes_back_and_nothing_personal_does(tmp_path):
     assert sum("left out" in str(one.message) for one in warned) == 3
     repair.save(tmp_path / "saved")
     after = fairrep.load(tmp_path / "saved").transform(table, sensitive_features=s)
+    pd.testing.assert_frame_equal(after, repair.transform(table, sensitive_features=s))
     kept = table.drop(columns=["id", "note", "twin"])
     assert after.dtypes.astype(str).equals(kept.dtypes.astype(str))
     assert all(after[name].isin(kept[name]).all() for name in kept.drop(columns="nullable"))

@@ -3,9 +3,12 @@
 import contextlib
 import traceback
 from collections.abc import Callable, Iterator
+from importlib.util import find_spec
 from typing import Any
 
 import typer
+
+EXTRAS = {"torch": "networks", "pyarrow": "parquet"}
 
 
 @contextlib.contextmanager
@@ -32,6 +35,10 @@ def session(as_json: bool) -> Iterator[tuple[Callable[[str, float], None], Calla
         raise typer.Exit(2) from None
     except (typer.Exit, typer.BadParameter):
         raise
-    except Exception:  # Python's own code, 1, is that of a missed budget here
+    except Exception as error:  # Python's own code, 1, is that of a missed budget here
+        for package, extra in EXTRAS.items():
+            if isinstance(error, ImportError) and package in str(error) and not find_spec(package):
+                typer.echo(f'Error: this needs {package}; install "fairrep[{extra}]"', err=True)
+                raise typer.Exit(2) from None
         typer.echo(f"{traceback.format_exc()}\nError: this was not expected.", err=True)
         raise typer.Exit(3) from None

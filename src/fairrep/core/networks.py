@@ -24,7 +24,9 @@ def quick_products() -> Iterator[None]:
 
     Allowing bfloat16 sends them to oneDNN in place of MKL, and without AMX it stays in float32.
     """
-    has = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch cannot say
+    has: dict[str, bool] = getattr(
+        torch.cpu, "get_capabilities", dict
+    )()  # an older torch cannot say
     before = torch.get_float32_matmul_precision()
     if has.get("avx512_bf16") and not has.get("amx_bf16"):
         torch.set_float32_matmul_precision("medium")

@@ -63,17 +63,15 @@ class Assessment:
 
     def ways_on(self) -> dict[str, dict[str, Any]]:
         """After a refusal: changes of parameters under which this very encoder is accepted."""
-        verdict = self.verdict
-        ways: dict[str, dict[str, Any]] = {}
-        if not self.chosen.useful:
-            return ways
-        if verdict.sufficient_budget < 1:
-            accept = f"accept an AUC of {verdict.sufficient_budget:g}"
-            ways[accept] = self.chosen.settings | {"max_auc": verdict.sufficient_budget}
-        if verdict.sufficient_waiver:
-            waive = f"waive the groups of under {verdict.sufficient_waiver:,} held-out rows"
-            ways[waive] = self.chosen.settings | {"waive_under": verdict.sufficient_waiver}
-        return ways
+        words = {
+            "max_auc": "accept an AUC of {:g}",
+            "waive_under": "waive the groups of under {:,} held-out rows",
+        }
+        ways = self.verdict.ways_on() if self.chosen.useful else {}
+        return {
+            words[name].format(value): self.chosen.settings | {name: value}
+            for name, value in ways.items()
+        }
 
     def advice(self) -> list[str]:
         if not self.chosen.useful:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import hashlib
-import io
 import json
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 import pandas as pd
 from safetensors import SafetensorError
 
+from fairrep.core import frames
 from fairrep.core.files import PathLike
 from fairrep.core.store import load_tree, save_tree
 
@@ -95,10 +95,8 @@ def _flatten(value: Any) -> Any:
         return {"type": type(value).__name__, "fields": _flatten(fields)["items"]}
     if isinstance(value, dict):
         return {"items": {name: _flatten(one) for name, one in value.items()}}
-    if isinstance(value, pd.DataFrame):  # Parquet keeps every type of cell
-        mixed = [name for name, one in value.items() if "mixed" in pd.api.types.infer_dtype(one)]
-        stored = value.astype(dict.fromkeys(mixed, "string")).to_parquet()
-        return {"parquet": np.frombuffer(stored, np.uint8)}
+    if isinstance(value, pd.DataFrame):
+        return {"frame": frames.pack(value)}
     if isinstance(value, np.ndarray) and value.dtype == object:
         return {"names": list(value)}
     if isinstance(value, np.ndarray) and np.isfortran(value):
@@ -114,8 +112,8 @@ def _build(node: Any) -> Any:
             return {name: _build(one) for name, one in items.items()}
         case {"names": names}:
             return np.array(names, dtype=object)
-        case {"parquet": stored}:
-            return pd.read_parquet(io.BytesIO(stored.tobytes()))
+        case {"frame": packed}:
+            return frames.unpack(packed)
         case {"transposed": array}:
             return array.T
     return list(map(_build, node)) if isinstance(node, list) else node

@@ -10,7 +10,7 @@ from sklearn.utils import check_array
 
 from fairrep.core.containers import native, require_same_order
 from fairrep.core.folds import row_codes
-from fairrep.core.labels import Attribute, read_attributes
+from fairrep.core.labels import Attribute, Labels, read_attributes
 from fairrep.leakage import bounds, metrics
 from fairrep.leakage.attackers import Attack, assign_folds, cross_fit, run_attacks
 from fairrep.leakage.exposure import exposures
@@ -37,9 +37,11 @@ def audit(
     """Attack an embedding or a table `Z` (n, r) of rows that its encoder never saw.
 
     `y` and `s` are (n,) or (n, k) labels or numbers: the targets and the sensitive attributes.
-    Under "given-target", only what `Z` tells beyond y counts. `groups` (n,) tells whose each row
-    is, so that attackers are scored on people whom they never saw.
+    `y` may be None, but for "given-target", under which only what `Z` tells beyond y counts.
+    `groups` (n,) tells whose each row is, so that attackers are scored on people they never saw.
     """
+    if y is None and criterion == "given-target":
+        raise ValueError("the criterion 'given-target' needs a target")
     require_same_order(Z=Z, y=y, s=s, groups=groups)
     Z = native(Z)
     if len(Z) > MOST_ROWS:
@@ -56,11 +58,13 @@ def audit(
         ensure_min_samples=FEWEST_ROWS,
         input_name="Z",
     )
-    targets, sensitive = read_attributes(y, "y", len(z)), read_attributes(s, "s", len(z))
+    sensitive = read_attributes(s, "s", len(z))
+    targets = Labels([]) if y is None else read_attributes(y, "y", len(z))
     people = None if groups is None else people_from(groups, len(z))
     divisions = groups_of(sensitive, targets, criterion, people)
     clues = {str(name): clues_of(column) for name, column in texts.items()}
-    attacks = [Attack(z, one, targets[0], random_state, clues=clues) for one in divisions]
+    first_target = targets[0] if targets else None
+    attacks = [Attack(z, one, first_target, random_state, clues=clues) for one in divisions]
     findings = findings_of(attacks, names, few_values(z, texts))
     for number, attribute in enumerate(sensitive):
         if not attribute.classes:

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from fairrep.core.labels import Attribute
 from fairrep.leakage import metrics, noise
 from fairrep.leakage.attackers import Attack, run_attacks
-from fairrep.leakage.bounds import RISK
+from fairrep.leakage.gaps import gap_of
 from fairrep.leakage.groups import Groups
 from fairrep.leakage.leak import Leak
 from fairrep.leakage.probes import Task, run_probes
@@ -59,15 +58,7 @@ def leak_scores(leak: Leak, waive_under: int = 0) -> Scores:
 def gap_scores(table: pd.DataFrame, roles: tuple[str, str]) -> Scores:
     """The largest difference between two groups in the share of a label, and its limits."""
     labels, groups = (attribute(table[name]) for name in roles)
-    gap = metrics.parity_gap(labels.values, groups.values)
-    # The standard error of the difference between the two smallest groups, at its largest.
-    error = np.sqrt(np.sum(1 / np.sort(np.bincount(groups.values))[:2])) / 2
-    comparisons = labels.classes * groups.classes * max(groups.classes - 1, 1) / 2
-    return {
-        "label_parity_gap": gap,
-        "label_parity_gap_lower": max(0.0, gap + ndtri(RISK / comparisons) * error),
-        "label_parity_gap_upper": min(1.0, gap - ndtri(RISK) * error),
-    }
+    return gap_of(labels.values, [Groups.of(groups)]).scores("label_parity_gap")
 
 
 def noise_floor(real: pd.DataFrame, other: pd.DataFrame, codec: Codec, groups: pd.Series) -> Scores:

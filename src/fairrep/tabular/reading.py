@@ -77,8 +77,7 @@ def read_file(
     suffix, separator = path.suffix.lower(), ""
     try:
         if suffix == ".parquet":
-            # Beside a gap, NumPy's types would round a long ID.
-            table = pd.read_parquet(path, **{"dtype_backend": "numpy_nullable"} if verbatim else {})
+            table = _exact_parquet(path) if verbatim else pd.read_parquet(path)
             table = table.reset_index(drop=not any(table.index.names)).rename(columns=str)
             table = native(table) if verbatim else plain_columns(table).apply(_without_dictionary)
         elif suffix in (".npz", ".npy"):
@@ -111,6 +110,16 @@ def read_file(
 def name_keys(name: str) -> set[str]:
     """What a column goes by: its name and, if it was numbered for repeating one, that too."""
     return {name_key(name), name_key(re.sub(r"#\d+$", "", str(name)))}
+
+
+def _exact_parquet(path: Path) -> pd.DataFrame:
+    """Beside a gap, NumPy's types would make integers floats, and round a long ID."""
+    table, nullable = pd.read_parquet(path), pd.read_parquet(path, dtype_backend="numpy_nullable")
+    for name in table.select_dtypes("float").columns.intersection(
+        nullable.select_dtypes("integer").columns
+    ):
+        table[name] = nullable[name].array
+    return table
 
 
 def _without_dictionary(column: pd.Series) -> pd.Series:

@@ -19,6 +19,8 @@ def require_writable(out: PathLike, force: bool, inputs: Iterable[PathLike] = ()
     """Called before the work, so that none is wasted."""
     if Path(out).suffix.lower() not in SUFFIXES:
         raise ValueError(f"{out} must end in one of {', '.join(SUFFIXES)}")
+    if Path(out).suffix.lower() == ".parquet":
+        import pyarrow  # noqa: F401  (an extra, which may be absent)
     require_absent(out, force, inputs)
 
 

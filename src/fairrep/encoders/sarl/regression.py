@@ -190,6 +190,7 @@ def _dual_errors(
         return (vectors - (vectors @ rest / rest.sum())[:, None]) * rest
 
     def times(vectors: np.ndarray) -> np.ndarray:
+        assert rough is not None
         return trace * centred(centred(vectors).astype(np.float32) @ rough)
 
     right, across = centred(targets.T), gram[fold]

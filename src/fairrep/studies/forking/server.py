@@ -18,7 +18,7 @@ import tempfile
 import warnings
 from importlib import import_module
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 Request = tuple[str, str, dict[str, str]]  # a script, its working folder and its environment
 
@@ -36,8 +36,8 @@ class Server:
         signal.signal(signal.SIGCHLD, lambda *_: None)
         signal.signal(signal.SIGTERM, lambda *_: self.end())
         while True:
-            watched = [self.lifeline, self.alarm, self.listener, *self.clients.values()]
-            ready = select.select(watched, [], [])[0]
+            watched: list[Any] = [self.lifeline, self.alarm, self.listener]
+            ready = select.select([*watched, *self.clients.values()], [], [])[0]
             if self.lifeline in ready:
                 self.end()
             if self.alarm in ready:

@@ -47,7 +47,7 @@ def audit_table(plan: Plan, task: Task, seed: int, most: int = MOST_AUDITED_ROWS
     }
     return audit(
         pd.concat(attacked, axis=1),
-        pd.DataFrame(given, table.index) if given else task.sensitive,
+        pd.DataFrame(given, table.index) if given else None,
         task.sensitive,
         "given-target" if given else "independent",
         people,

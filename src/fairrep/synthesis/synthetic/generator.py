@@ -26,9 +26,11 @@ def train_generator(table: PlainTable, rows: np.ndarray, seed: int, steps: int |
     model = ColumnModel.fit(domains, table.bins(train, names), len(table.sensitive), seed, steps)
     classes, codes = np.unique(labels.bins(train[table.label]), return_inverse=True)
     people = np.arange(len(rows)) if table.people is None else table.people[rows]
+    coded = {name: "category" for name in table.inputs if not table.domains[name].numeric}
+    inputs = train[table.inputs].astype(coded)  # or Guarded would decide their types anew
     with warnings.catch_warnings(action="ignore", category=ReadingWarning):
         levels = Guarded(max_auc=None, levels=max(LEVELS, len(classes)), random_state=seed).fit(
-            train[table.inputs], codes, sensitive_features=train[table.sensitive], groups=people
+            inputs, codes, sensitive_features=train[table.sensitive], groups=people
         )
 
     def sample(count: int, seed: int) -> pd.DataFrame:

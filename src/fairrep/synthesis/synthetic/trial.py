@@ -21,7 +21,7 @@ from fairrep.synthesis.synthetic.generator import Sampler
 
 FOLDS = 3
 MOST_TRAINING_ROWS, MOST_JUDGED_ROWS = 200_000, 100_000
-ENOUGH_ROWS = 0.4  # one fold is, if its noise takes up no more than this share of the budget
+LITTLE_NOISE = 0.02  # in a gap; not a share of the budget, or another budget would give other rows
 LABELS_A_GROUP, MOST_LABELS = 10_000, 300_000
 
 
@@ -67,7 +67,7 @@ class Trial:
             return gap_of(values, [one.take(rows) for one in divisions], budget.waive_under)
 
         first = np.flatnonzero(folds == 0)
-        enough = gap(0 * labels[first], first).upper <= ENOUGH_ROWS * budget.model_gap
+        enough = budget.model_gap >= 1 or gap(0 * labels[first], first).upper <= LITTLE_NOISE
         rounds = [_round(table, train, folds == k, seed + k) for k in range(1 if enough else FOLDS)]
         held_out = np.concatenate([one.held_out for one in rounds])
         predicted = np.hstack([one.predicted for one in rounds])
