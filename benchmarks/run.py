@@ -5,6 +5,7 @@ import sys
 import backbone
 import guarded
 import probes
+import repair
 import scale
 import solver
 import synthesis
@@ -19,7 +20,9 @@ BENCHMARKS = {
     "probes": probes.probes,
     "extraction": backbone.extraction,
     "extraction-accuracy": backbone.extraction_accuracy,
-    "fairgan": synthesis.fairgan,
+    "repairs": repair.repairs,
+    "repair-scale": repair.scale,
+    "generators": synthesis.generators,
     "scale": scale.scale,
     "commands": scale.commands,
 }

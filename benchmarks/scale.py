@@ -1,7 +1,10 @@
 """How fits grow with the rows, and how long the command line takes."""
 
+import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -41,6 +44,7 @@ def commands() -> None:
     tenfold.to_csv(folder / "tenfold.csv", index=False)
     roles = "--target income --sensitive sex"
     sarl = "--method linear-sarl --max-auc 0.7"
+    moved = "--source-target race --level realism --out moved.csv"
     for work, arguments in {
         "`fairrep --help`": "--help",
         "`fairrep fit`, Adult's 30,162 rows": f"fit adult.csv {roles} --out encoder",
@@ -49,8 +53,25 @@ def commands() -> None:
         "`fairrep transform`, Adult": "transform encoder adult.csv --out z.csv",
         "`fairrep transform`, 1,000,000 rows": "transform encoder large.csv --out large-z.csv",
         "`fairrep audit`, Adult": f"audit adult.csv {roles}",
+        "`fairrep repair`, Adult": "repair adult.csv --sensitive sex --drop income --out r.csv",
         "`fairrep synthesize`, Adult": f"synthesize adult.csv {roles} --out fair.csv",
+        "`fairrep reprogram`, Adult": f"reprogram adult.csv adult.csv {roles} {moved}",
     }.items():
         command = [Path(sys.executable).with_name("fairrep"), *arguments.split()]
+        command += ["--force"] if "--out" in command else []
         run = partial(subprocess.run, command, cwd=SCRATCH.name, check=True, capture_output=True)
-        report_alone(work, timed(run)[0], "start-up and files included")
+        alone = timed(run)[0]
+        with _every_core_busy():
+            report_alone(work, alone, f"{timed(run)[0] / alone:.1f}× that with every core busy")
+
+
+@contextmanager
+def _every_core_busy() -> Iterator[None]:
+    command = [sys.executable, "-c", "while True: pass"]
+    loops = [subprocess.Popen(command) for _ in range(os.cpu_count() or 1)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()

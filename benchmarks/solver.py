@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from harness import Rows, adult_rows, in_new_process, peak_megabytes, report, timed
+from scipy.linalg import eigh
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics.pairwise import rbf_kernel
@@ -24,31 +25,33 @@ def fit(rows: Rows, **options: object) -> SARL:
 
 
 def path() -> None:
-    rows, gamma, lam = synthetic(4000), 1 / 64, 0.5
+    rows, gamma, lam = synthetic(4000), 1 / 64, LAMS[10]
     y, s = (np.eye(2)[labels] - np.eye(2)[labels].mean(0) for labels in (rows.y, rows.s))
 
-    def paper() -> float:
+    def dense() -> list[float]:
+        """The paper's algorithm at its best: one decomposition, then two eigenvectors per λ."""
         kernel = rbf_kernel(rows.x, gamma=gamma)
         kernel -= kernel.mean(0)
-        left, values, _ = np.linalg.svd(kernel - kernel.mean(1, keepdims=True))
-        basis = left[:, values > 1e-10 * values[0]]
-        y_part, s_part = y.T @ basis, s.T @ basis
-        values, _ = np.linalg.eigh(lam * s_part.T @ s_part - (1 - lam) * y_part.T @ y_part)
-        return ((1 - lam) * np.sum(y**2) - lam * np.sum(s**2) + values[values < 0].sum()) / len(y)
+        values, vectors = np.linalg.eigh(kernel - kernel.mean(1, keepdims=True))
+        basis = vectors[:, values > 1e-10 * values[-1]]
+        y_gram, s_gram = (part.T @ part for part in (y.T @ basis, s.T @ basis))
+        matrices = (one * s_gram - (1 - one) * y_gram for one in LAMS)
+        return [eigh(one, subset_by_index=[0, 1])[0].clip(max=0).sum() for one in matrices]
 
     def ours(ridge: float | str) -> list[SARL]:
         encoder = fit(rows, kernel="rbf", gamma=gamma, ridge=ridge)
         return [encoder.at(value) for value in LAMS]
 
-    one_lam, optimum = timed(paper)
-    for ridge in (1e-8, 0, "auto"):
-        seconds, encoders = timed(partial(ours, ridge), repeats=3 if ridge == 1e-8 else 1)
+    theirs, sums = timed(dense)
+    optimum = ((1 - lam) * np.sum(y**2) - lam * np.sum(s**2) + sums[10]) / len(y)
+    for ridge, name in [("auto", "default ridge"), (0, "no ridge")]:
+        seconds, encoders = timed(partial(ours, ridge), repeats=3)
         objective = (1 - lam) * encoders[10].j_y_ - lam * encoders[10].j_s_
         report(
-            f"21 values of λ, RBF, n = 4,000, ridge {ridge}",
+            f"21 values of λ, RBF, n = 4,000, {name}",
             seconds,
-            "the paper's algorithm: one λ timed, × 21",
-            21 * one_lam,
+            "a dense solver that decomposes the kernel once",
+            theirs,
             f"objective at λ = 0.5 differs by {abs(objective - optimum):.0e}",
         )
 
