@@ -21,6 +21,8 @@ def extract_features(model: Any, pixels: np.ndarray, *, device: str = "auto") ->
     dtype = fast_dtype(where)
     network = copy.deepcopy(model).eval()
     _fold_batch_norm(network)
+    if (where.type, dtype) == ("cpu", torch.bfloat16):
+        _replace_relu(network)
     network.to(where, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     @torch.inference_mode()
@@ -61,3 +63,17 @@ def _fold_batch_norm(module: nn.Module) -> None:
             setattr(module, next_name, nn.Identity())
     for child in module.children():
         _fold_batch_norm(child)
+
+
+class _BitsReLU(nn.Module):
+    """A bfloat16's bits, read as an integer, have its sign, and need no conversion to be clipped."""
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        values.view(torch.int16).relu_()
+        return values
+
+
+def _replace_relu(network: nn.Module) -> None:
+    for name, module in list(network.named_modules()):
+        if isinstance(module, nn.ReLU) and module.inplace:
+            network.set_submodule(name, _BitsReLU())

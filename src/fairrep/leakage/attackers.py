@@ -13,7 +13,7 @@ from fairrep.core.parallel import in_parallel
 from fairrep.leakage.groups import Groups
 from fairrep.leakage.leak import Leak, group_aucs
 from fairrep.leakage.metrics import balanced_accuracy
-from fairrep.leakage.models import MODELS, SEEDED
+from fairrep.leakage.models import MODELS
 from fairrep.leakage.probes import Task, run_probes
 from fairrep.leakage.text import read_clues
 
@@ -132,9 +132,8 @@ def _work(attack: Attack) -> Iterator[tuple[str, Hashable, Work]]:
         if attack.taught and attacker in MODELS:
             rows, labels = _with_given(*attack.taught), attack.taught[1].s
             # On a fixed split, a deterministic encoder hands every seed the same arrays.
-            seed = attack.seed if attacker in SEEDED else 0
-            key = attacker, id(rows), id(z), labels.classes, labels.values.tobytes(), seed
-            yield f"taught {attacker}", key, partial(MODELS[attacker], rows, labels, z, seed)
+            key = attacker, id(rows), id(z), labels.classes, labels.values.tobytes()
+            yield f"taught {attacker}", key, partial(MODELS[attacker], rows, labels, z, 0)
     for name, clues in attack.clues.items():
         yield f"text of {name!r}", None, partial(read, clues)
 

@@ -66,4 +66,3 @@ MODELS: dict[str, Model] = {
     "neighbours": neighbours,
     "quadratic": quadratic,
 }
-SEEDED = ("forest",)  # the others give one answer, whatever the seed

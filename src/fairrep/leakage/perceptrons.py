@@ -6,6 +6,7 @@ Arrays are (members, units, rows): sums over a few classes are far faster along 
 
 import itertools
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class Perceptrons:
         """The outputs for `x`, whose last unit is 1. It fills `hidden`."""
         for weights, layer in zip(self.weights, hidden, strict=False):
             np.matmul(weights[members], x, out=layer[:, :-1])
-            x = layer.clip(0, np.inf, out=layer)
+            x = np.maximum(layer, _zeros(layer.shape[1:]), out=layer)
         return self.weights[-1][members] @ x
 
     def backward(self, x: np.ndarray, hidden: Sequence[np.ndarray], errors: np.ndarray) -> None:
@@ -70,6 +71,12 @@ class Perceptrons:
         change *= rate * first / second**0.5
         self._values *= 1 - rate * weight_decay
         self._values -= change
+
+
+@cache
+def _zeros(shape: tuple[int, ...]) -> np.ndarray:
+    """NumPy's maximum is five times as fast against an array as against a number."""
+    return np.zeros(shape, np.float32)
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
