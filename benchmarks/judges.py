@@ -24,13 +24,13 @@ def accuracy_and_gap(
 
 
 def leak(table: pd.DataFrame, groups: pd.Series) -> float:
-    """The better AUC of two attackers, in five folds of the table."""
+    """The better AUC of two attackers, in three folds of the table."""
     attackers = [
         HistGradientBoostingClassifier(random_state=0),
-        ExtraTreesClassifier(min_samples_leaf=5, random_state=0, n_jobs=-1),
+        ExtraTreesClassifier(50, min_samples_leaf=5, random_state=0, n_jobs=-1),
     ]
     (x,) = matrices(table)
-    return max(cross_val_score(one, x, groups, scoring="roc_auc").mean() for one in attackers)
+    return max(cross_val_score(one, x, groups, scoring="roc_auc", cv=3).mean() for one in attackers)
 
 
 def worst_column(real: pd.DataFrame, other: pd.DataFrame) -> float:

@@ -66,7 +66,7 @@ def _fold_batch_norm(module: nn.Module) -> None:
 
 
 class _BitsReLU(nn.Module):
-    """A bfloat16's bits, read as an integer, have its sign, and need no conversion to be clipped."""
+    """A bfloat16's bits, read as an integer, have its sign and are far quicker to clip."""
 
     def forward(self, values: torch.Tensor) -> torch.Tensor:
         values.view(torch.int16).relu_()
