@@ -199,3 +199,46 @@ def test_a_persons_rows_cannot_be_averaged_back():
         return outside_auc((after["job"] == "a").groupby(person).mean(), s)
 
     assert auc_of_means(person) < 0.56 and auc_of_means(range(len(table))) > 0.7
+
+
+def dates(days):
+    return pd.Series(pd.Timestamp("2015-01-05") + pd.to_timedelta(days, "D"))
+
+
+@pytest.mark.parametrize("detail", ["weekday", "roundness", "wait", "fee", "rate"])
+def test_what_only_a_reader_would_work_out_tells_nothing_afterwards(detail):
+    random, s = coin()
+    start, extra = 7 * random.integers(400, size=ROWS), random.integers(3, size=ROWS)
+    amount, hour = random.lognormal(18, 0.8, ROWS), random.random(ROWS)
+    a, b = random.lognormal(10, 1, (2, ROWS)).round()
+    wait = np.where(random.random(ROWS) < 0.1, random.integers(900, size=ROWS), extra + 2 * s)
+    columns, clue = {
+        "weekday": ({"a": dates(start + extra + 2 * s + hour)}, lambda t: t["a"].dt.day_of_week),
+        "roundness": ({"a": np.where(s, amount.round(-2), amount.round(-1))}, lambda t: t % 100),
+        "wait": ({"a": dates(start), "b": dates(start + wait)}, lambda t: (t.b - t.a).dt.days),
+        "fee": ({"a": a, "b": b, "c": a + b + 20 * wait}, lambda t: t.c - t.a - t.b),
+        "rate": ({"a": a, "b": b, "c": a * b * (1 + s / 100)}, lambda t: t.c / t.a / t.b),
+    }[detail]
+    after = Repair(0.58).fit_transform(table := pd.DataFrame(columns), sensitive_features=s)
+    assert outside_auc(clue(table), s) > 0.8 and outside_auc(clue(after), s) < 0.55
+
+
+@pytest.mark.parametrize("detail", ["hour", "capitals", "visits"])
+def test_the_details_of_a_kept_column_are_attacked(detail):
+    def verdict(telling):
+        random, s = coin()
+        shown = (s if telling else random.permutation(s))[:1500]
+        rows = np.repeat(np.arange(1500), 1 + 2 * shown if detail == "visits" else 1)
+        kept = {
+            "hour": dates(random.integers(900, size=1500) + 0.25 + shown / 2),
+            "capitals": np.where(shown, "NORTH", "north"),
+            "visits": random.permutation(1500),
+        }[detail]
+        table = pd.DataFrame({"kept": np.asarray(kept)[rows], "x": random.normal(size=len(rows))})
+        try:
+            repair = Repair(0.65, keep="kept").fit(table, sensitive_features=s[rows], groups=rows)
+        except BudgetError as refusal:
+            repair = refusal.closest
+        return repair.verdict_.state
+
+    assert (verdict(True), verdict(False)) == ("exceeded", "met")

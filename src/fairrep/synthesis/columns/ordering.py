@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import chdtrc, rel_entr
 
 from fairrep.synthesis.columns.domain import Domain
+from fairrep.tabular.cells import as_days
 
 FALSE_ALARMS = 0.02  # how often a column that tells nothing is repaired all the same
 
@@ -20,29 +21,52 @@ def information(bins: np.ndarray, groups: np.ndarray) -> float:
 
 
 def tells_nothing(
-    domain: Domain, plain: pd.Series, written: pd.Series, divisions: Sequence[np.ndarray]
+    domain: Domain, typed: pd.Series, written: pd.Series, divisions: Sequence[np.ndarray]
 ) -> bool:
-    """Whether each division's groups are alike in the values, last digits, hours and spellings."""
-    chances = []
-    for view, groups in itertools.product(_views(domain, plain, written), divisions):
-        counts = _crossed(view, groups)
-        if _freedom(counts):
-            statistic = np.sum(np.square(counts - _expected(counts)) / _expected(counts))
-            chances.append(chdtrc(_freedom(counts), statistic))
+    """Whether each division's groups are alike in the values, their details and spellings."""
+    pairs = itertools.product(_views(domain, typed, written), divisions)
+    chances = [chance for pair in pairs if (chance := chance_of(*pair)) < 1]
     return bool(min(chances, default=1) > FALSE_ALARMS / max(len(chances), 1))
 
 
-def _views(domain: Domain, plain: pd.Series, written: pd.Series) -> Iterator[np.ndarray]:
-    yield domain.bins(plain)
+def chance_of(view: np.ndarray, groups: np.ndarray) -> float:
+    """That groups which are alike would differ so much in the view's codes."""
+    counts = _crossed(view, groups)
+    statistic = np.sum(np.square(counts - _expected(counts)) / _expected(counts))
+    return float(chdtrc(_freedom(counts), statistic)) if _freedom(counts) else 1.0
+
+
+def details_of(typed: pd.Series, written: pd.Series) -> dict[str, np.ndarray]:
+    """Codes for what a reader sees in a cell, and a model of its value does not."""
+    spelt = written.astype("string").fillna("")
+    digits = spelt.str.replace(r"\.0$|\D", "", regex=True)
+    found = {
+        "last digit": digits.str[-1:],
+        "roundness": digits.str.len() - digits.str.rstrip("0").str.len(),
+        "length": spelt.str.len(),
+        "form": spelt.replace({"[a-z]+": "a", "[A-Z]+": "A", r"\d+": "9"}, regex=True),
+    }
+    if (days := as_days(typed)) is not None:
+        dates = pd.Series(days.fillna(0).to_numpy(np.int64).astype("M8[D]")).dt
+        hours = spelt.str.replace(r"^.*?[ T](\d\d?):.*$|^.*$", r"\1", regex=True)
+        found |= {
+            "hour": hours,
+            "weekday": dates.day_of_week,
+            "day": dates.day,
+            "month": dates.month,
+        }
+    return {name: pd.factorize(one, sort=True)[0] for name, one in found.items()}
+
+
+def _views(domain: Domain, typed: pd.Series, written: pd.Series) -> Iterator[np.ndarray]:
+    yield domain.bins(plain := domain.plain(typed))
     spelt = written.astype("string").fillna("")
     yield pd.factorize(spelt.where(spelt.duplicated(keep=False), ""))[0]
     if domain.numeric:
         ranks = plain.rank(pct=True).fillna(0.5).to_numpy()
         yield np.digitize(ranks, [0.25, 0.75])
         yield np.digitize(ranks, [0.02, 0.1, 0.9, 0.98])
-        digits = spelt.str.replace(r"\.0$", "", regex=True)
-        hours = spelt.str.replace(r"^.*?[ T](\d\d?):.*$|^.*$", r"\1", regex=True)
-        yield from (pd.factorize(one)[0] for one in (digits.str[-1:], spelt.str.len(), hours))
+        yield from details_of(typed, written).values()
 
 
 def _crossed(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -175,7 +175,7 @@ def _ordered(
     ranked = sorted(domains, key=lambda one: (round(told[one.name], 9), one.numeric, one.name))
     tried = groups if len(divisions) > 1 else groups[:1]
     innocent = {
-        one.name for one in ranked if tells_nothing(one, plain[one.name], written[one.name], tried)
+        one.name for one in ranked if tells_nothing(one, typed[one.name], written[one.name], tried)
     }
     first = [one for one in ranked if one.name in innocent]
     return first, [one for one in ranked if one.name not in innocent]

@@ -10,6 +10,7 @@ from fairrep.leakage.audit import audit
 from fairrep.leakage.findings import AuditResult
 from fairrep.leakage.groups import Groups
 from fairrep.leakage.verdict import EXCEEDED, Verdict, judge
+from fairrep.synthesis.repair.clues import telling_clues
 from fairrep.synthesis.repair.plan import Plan
 from fairrep.synthesis.repair.task import Task, classes_of
 
@@ -39,6 +40,7 @@ def audit_table(plan: Plan, task: Task, seed: int, most: int = MOST_AUDITED_ROWS
         {one.name: one.plain(table[one.name]) for one in plan.columns if one.numeric}, table.index
     )
     attacked = [table.drop(columns=plan.given), _beyond_given(numbers, plan.given)]
+    attacked.append(telling_clues(plan, task))
     if people is not None and plan.kept:  # a kept identifier joins each person's rows
         means = numbers.drop(columns=plan.given, errors="ignore").groupby(people).transform("mean")
         attacked.append(means.add_prefix("a person's mean "))
