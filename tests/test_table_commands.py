@@ -219,3 +219,15 @@ def test_the_limits_of_a_gap_cover_the_truth_also_for_repeated_people():
             gap = gap_of(answers, [Groups.of(Attribute("s", s[person], 2), people=people)])
             missed[k] += gap.upper < 0.1
     assert missed[0] / 400 < 0.07 and missed[1] / 400 > 0.15
+
+
+def test_a_table_that_is_sorted_by_a_repaired_column_shows_each_move():
+    random = np.random.default_rng(0)
+    s = random.random(4000) < 0.5
+    table = pd.DataFrame(
+        {"sex": s, "pay": random.normal(0.2 * s).round(3), "x": np.arange(4000) % 7}
+    )
+    for column, code in [("pay", 1), ("x", 0)]:
+        table.sort_values(column).to_csv("t.csv", index=False)
+        said = run("repair t.csv --sensitive sex --max-auc 0.58 --out o.csv", code)
+        assert ("--shuffle" in said) == bool(code)

@@ -55,9 +55,6 @@ def run(request: Request, progress: Progress) -> Outcome:
     task, notes = _task(source, request, repair)
     if request.shuffle:
         task = task.shuffled()
-    elif order_tells(task, _given(repair, task), request.max_auc, request.seed):
-        reason = "The order of the rows tells their groups, whatever the cells hold."
-        return refused(EXCEEDED, reason, ["--shuffle"], {}, notes)
     progress("Repairing and attacking", 0.1)
     if request.using:
         plan, matched = repair.plan_, repair.plan_.matched(task)
@@ -68,6 +65,9 @@ def run(request: Request, progress: Progress) -> Outcome:
         assert fitted, "the command always has a budget"
         release = fitted
     notes += repair.notes_on(task)
+    if not request.shuffle and order_tells(release, request.seed):
+        reason = "The order of the rows tells their groups, or which way their cells have moved."
+        return refused(EXCEEDED, reason, ["--shuffle"], {}, notes)
     verdict = release.verdict
     if not verdict.met:
         reason = verdict.reason + (" The columns of --keep are attacked too." * bool(repair.keep))
@@ -101,10 +101,6 @@ def _repair(request: Request) -> Repair:
     if not isinstance(repair := load(request.using), Repair):
         raise ValueError(f"{request.using} is an encoder, for `fairrep transform`")
     return repair
-
-
-def _given(repair: Repair, task: Task) -> list[str]:
-    return find_columns(task.sheet.typed, repair.names(repair.given))
 
 
 def _task(source: Original, request: Request, repair: Repair) -> tuple[Task, list[str]]:

@@ -80,7 +80,7 @@ class Repair(BaseEstimator):
         )
         release = self.fit_task(task, readings, named=isinstance(X, pd.DataFrame))
         notes = task.people.notes() + self.notes_on(task)
-        if release and order_tells(task, release.plan.given, release.verdict.budget, self.seed_):
+        if release and order_tells(release, self.seed_):
             notes.append(
                 "the order of the rows tells their groups: shuffle them, and reset the index"
             )

@@ -1,5 +1,6 @@
 """A repaired table, audited as it will be handed over."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,8 @@ from fairrep.synthesis.repair.plan import Plan
 from fairrep.synthesis.repair.task import Task, classes_of
 
 MOST_AUDITED_ROWS = 100_000
+NEIGHBOURS = 15
+IN_ORDER = 0.2  # the correlation of each cell with the next, from which a column counts as sorted
 
 
 @dataclass(frozen=True)
@@ -57,17 +60,29 @@ def audit_table(plan: Plan, task: Task, seed: int, most: int = MOST_AUDITED_ROWS
     )
 
 
-def order_tells(task: Task, given: list[str], max_auc: float, seed: int) -> bool:
-    """Whether a row's place in the table gives its group away, as after sorting by it."""
+def order_tells(release: Release, seed: int) -> bool:
+    """Whether a row's place gives its group away, as after sorting by it or by a repaired column."""
+    task, given, max_auc = release.after, release.plan.given, release.verdict.budget
     known = task.sensitive.notna().all(axis=1).to_numpy()
     rows = np.flatnonzero(known)
     rows = np.random.default_rng(seed).permutation(rows)[:MOST_AUDITED_ROWS]
-    places = np.column_stack([rows, rows % 2, rows % 3, rows % 4]).astype(np.float64)
+    moves = [one[rows] for one in _moves(release)]
+    places = np.column_stack([rows, rows % 2, rows % 3, rows % 4, *moves]).astype(np.float64)
     people = task.people.take(rows).codes
     strata = classes_of(task.sheet.typed[given].iloc[rows]).crossed() if given else None
     divisions = [Groups.of(one, strata, people) for one in classes_of(task.sensitive.iloc[rows])]
     leaks = run_attacks([Attack(places, one, seed=seed, attackers=["trees"]) for one in divisions])
     return any(judge(leak.limits(), max_auc, certified=False).state == EXCEEDED for leak in leaks)
+
+
+def _moves(release: Release) -> Iterator[np.ndarray]:
+    """In a column that was in order, the neighbours show where each cell was, and so its move."""
+    plan = release.plan
+    for domain in plan.repaired[plan.innocent :]:
+        plain = domain.plain(release.after.sheet.typed[domain.name])
+        ranks = plain.rank(pct=True, na_option="bottom")
+        if np.square(np.diff(ranks)).mean() < 2 * (1 - IN_ORDER) * ranks.var():
+            yield (ranks - ranks.rolling(NEIGHBOURS, 1, center=True).median()).to_numpy()
 
 
 def _beyond_given(numbers: pd.DataFrame, given: list[str]) -> pd.DataFrame:
