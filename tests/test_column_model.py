@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from fairrep.synthesis.columns.coupling import keep_or_draw, keep_rank
 from fairrep.synthesis.columns.domain import Domain
 from fairrep.synthesis.columns.network import Network
+from fairrep.synthesis.columns.sheet import Sheet, domains_of
 from fairrep.synthesis.columns.training import gradients
 
 ROWS = 40_000
@@ -84,3 +85,32 @@ def test_one_persons_rows_do_not_make_a_value_common():
     people = np.r_[np.arange(20), [99] * 8]
     assert Domain.of(column, column, people).keys.tolist() == ["a", "b"]
     assert len(Domain.of(column, column).keys) == 3
+
+
+def test_identifiers_among_zeros_and_remarks_after_a_time_stay_behind():
+    random = np.random.default_rng(0)
+    long = random.choice(9 * 10**8, 900, replace=False) + 10**8
+    times = pd.Series(pd.date_range("2020-01-01", periods=900, freq="7h"))
+    written = pd.DataFrame(
+        {
+            "spouse": np.where(np.arange(900) < 300, long, 0),
+            "phone": np.where(np.arange(900) < 30, long, np.nan),
+            "account": np.repeat(long[:300], 3),
+            "manager_id": np.repeat(long[:300] // 10**4, 3),
+            "log": times.dt.strftime("%Y-%m-%d %H:%M") + np.where(times.index < 3, " Kim", ""),
+            "bonus": np.where(np.arange(900) < 300, long // 10**4, 0),
+            "price": long.round(-3),
+            "seen": times.dt.strftime("%Y-%m-%d %I:%M %p"),
+            "zoned": times.dt.strftime("%Y-%m-%dT%H:%M:%S.%f+01:00"),
+        }
+    )
+    typed = written.assign(log=times, seen=times, zoned=times)
+    domains, _ = domains_of(Sheet.of(typed, written))
+    assert [one.name for one in domains] == ["bonus", "price", "seen", "zoned"]
+
+
+@pytest.mark.parametrize("position", [-1, 0])
+def test_a_categorical_type_lists_no_value_of_rows_that_were_filtered_out(position):
+    column = pd.Series(pd.Categorical(["a", "b"] * 5, ["b", "Kim", "a"], ordered=True), name="x")
+    after = Domain.of(column, column).replaced(column[:1], np.array([position]), "written")
+    assert after.dtype == pd.CategoricalDtype(["b", "a"], ordered=True)

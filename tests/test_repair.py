@@ -242,3 +242,10 @@ def test_the_details_of_a_kept_column_are_attacked(detail):
         return repair.verdict_.state
 
     assert (verdict(True), verdict(False)) == ("exceeded", "met")
+
+
+def test_an_index_of_names_is_pointed_out():
+    table = loans(300).rename(index="Person {}".format)
+    sex = table.pop("sex")
+    with pytest.warns(ReadingWarning, match="index is copied"):
+        Repair(None).fit(table, sensitive_features=sex)

@@ -85,8 +85,9 @@ def test_repair_writes_a_report_and_a_repair_for_later_files():
     page = Path("o.report.html").read_text()
     assert "Audited, not certified" in page and "&lt;b&gt;" in page and "<b>" not in page
 
-    table[4000:].rename(columns=str.upper).to_parquet("later.parquet")
-    run("repair later.parquet --sensitive sex --using saved --max-auc 0.6 --out p.parquet")
+    table[4000:].assign(new=1).rename(columns=str.upper).to_parquet("later.parquet")
+    said = run("repair later.parquet --sensitive sex --using saved --max-auc 0.6 --out p.parquet")
+    assert "'NEW' is unknown to the saved repair" in said and said.count("left out") == 1
     later = pd.read_parquet("p.parquet")
     assert later["income"].dtype == float and later["id"].tolist() == table["id"][4000:].tolist()
     assert "fairrep repair --using" in run("transform saved t.csv --out z.csv", code=2)
@@ -231,3 +232,18 @@ def test_a_table_that_is_sorted_by_a_repaired_column_shows_each_move():
         table.sort_values(column).to_csv("t.csv", index=False)
         said = run("repair t.csv --sensitive sex --max-auc 0.58 --out o.csv", code)
         assert ("--shuffle" in said) == bool(code)
+
+
+def test_the_report_names_no_rare_group():
+    table = loans(1500)
+    table.loc[:1, "sex"], table.loc[:3, "sector"] = "ask Kim", "works for Lee"
+    table.loc[3, "sex"] = "female"
+    table.to_csv("t.csv", index=False)
+    said = run(
+        "repair t.csv --sensitive sex --given sector --max-auc 0.8 --waive-under 9 --out o.csv"
+    )
+    page = Path("o.report.html").read_text().lower()
+    assert "kim" not in page and "for lee" not in page
+    assert "sex = rare value 1" in page and "sector = retail" in page
+    assert "'sector' is given, so it keeps a rare value" in said
+    assert cells("o.csv")["sector"].equals(cells("t.csv")["sector"])

@@ -102,16 +102,16 @@ class Domain:
         cells = self.cells[form]
         if is_text(cells) and not is_text(column):  # the file of the fit had another format
             cells = self.cells["typed"]
-        if not (positions >= 0).any():
-            return column
-        both = pd.concat([_like(cells, column), column], ignore_index=True)
-        own = len(cells) + np.arange(len(column))
-        taken = both.iloc[np.where(positions < 0, own, positions)]
-        if isinstance(taken.dtype, pd.CategoricalDtype):  # the type must not list what is gone
-            taken = taken.cat.remove_categories(
-                list({*column.dropna().unique()} - {*taken.unique()})
-            )
-        return taken.set_axis(column.index).rename(column.name)
+        if (positions >= 0).any():
+            both = pd.concat([_like(cells, column), column], ignore_index=True)
+            own = len(cells) + np.arange(len(column))
+            taken = both.iloc[np.where(positions < 0, own, positions)]
+            column = taken.set_axis(column.index).rename(column.name)
+        if isinstance(column.dtype, pd.CategoricalDtype):  # the type must not list rare values
+            listed = column.cat.categories
+            common = listed.isin(cells.unique()) | listed.isin(column.unique())
+            column = column.cat.set_categories(listed[common])
+        return column
 
 
 def _plain(typed: pd.Series, numeric: bool) -> pd.Series:

@@ -8,10 +8,13 @@ import pandas as pd
 
 from fairrep.core.labels import Attribute
 from fairrep.synthesis.columns.domain import Domain
-from fairrep.tabular.features import NAMES_PEOPLE, is_identifier
-from fairrep.tabular.people import People, person_columns
+from fairrep.tabular.cells import is_text
+from fairrep.tabular.features import FEWEST_ROWS_A_CATEGORY, NAMES_PEOPLE, is_identifier
+from fairrep.tabular.people import People, named_like_an_id, person_columns
 
 MOST_COLUMNS = 300
+ID_DIGITS = 9  # eight may be a date
+TIMED = r"\d\d?:[\d:.,]+ ?(?:[AaPp]\.?[Mm]\.?)? ?(?:Z|[A-Z]{1,3}[TC]|Uhr|h)? ?(?:[-+][\d:]+)?\s*$"
 
 
 @dataclass(frozen=True)
@@ -54,9 +57,9 @@ def domains_of(
     for name, column in sheet.typed.items():
         if name in people.columns:
             left_out[name] = NAMES_PEOPLE
-        elif is_identifier(column):
+        elif is_identifier(column) or _holds_identifiers(column):
             left_out[name] = "looks like an identifier"
-        elif _is_free_text(domain := sheet.domain(name, people.codes), column):
+        elif _is_free_text(domain := sheet.domain(name, people.codes), column, sheet.written[name]):
             left_out[name] = "looks like free text"
         else:
             domains.append(domain)
@@ -74,7 +77,25 @@ def notes_on(left_out: dict[str, str], domains: Sequence[Domain], table: pd.Data
     return notes
 
 
-def _is_free_text(domain: Domain, column: pd.Series) -> bool:
-    """Mostly one-off remarks, or those and a single stock phrase."""
+def _holds_identifiers(column: pd.Series) -> bool:
+    """Numbers are handed over as they are, so a few IDs among zeros or gaps matter too."""
+    if column.dtype.kind not in "iuf":
+        return False
+    counts = column.value_counts().iloc[1:]  # the commonest may stand for none
+    rare = counts[counts < FEWEST_ROWS_A_CATEGORY]
+    numbers = rare.index.to_numpy(np.float64)
+    if rare.sum() <= counts.sum() / 2 or np.any(numbers != numbers.round()):
+        return False
+    digits = np.floor(np.log10(numbers.clip(1))) + 1
+    long = digits.max() >= ID_DIGITS and np.mean(digits == digits.max()) > 0.8
+    return named_like_an_id(column) or bool(long and np.mean(numbers % 10 > 0) > 1 / 2)
+
+
+def _is_free_text(domain: Domain, column: pd.Series, written: pd.Series) -> bool:
+    """Mostly one-off remarks, those and a single stock phrase, or remarks that follow a time."""
+    if column.dtype.kind == "M" and is_text(written):
+        return bool(
+            written.astype("string").str.replace(TIMED, "", regex=True).str.contains(":").any()
+        )
     rare = domain.is_rare(column).sum()
     return rare > column.count() / 2 or (rare > 0 and domain.drawable.sum() < 2)

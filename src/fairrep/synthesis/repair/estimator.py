@@ -84,6 +84,8 @@ class Repair(BaseEstimator):
             notes.append(
                 "the order of the rows tells their groups: shuffle them, and reset the index"
             )
+        if task.sheet.typed.index.dtype.kind not in "iu":
+            notes.append("the index is copied as it is, and not attacked: drop it, or reset it")
         for note in notes:
             warnings.warn(note, ReadingWarning, stacklevel=2)
         if release and not release.verdict.met:
@@ -159,10 +161,19 @@ class Repair(BaseEstimator):
         return release
 
     def notes_on(self, task: Task) -> list[str]:
-        """What was left out, and which cells were replaced for being rare."""
-        hidden = set(map(str, task.sensitive))
-        left_out = {name: why for name, why in self.plan_.left_out.items() if name not in hidden}
-        return notes_on(left_out, self.plan_.repaired, self.plan_.matched(task).sheet.typed)
+        """What was left out, and which cells are rare."""
+        plan, hidden = self.plan_, set(map(str, task.sensitive))
+        table = plan.matched(task).sheet.typed
+        left_out = {name: why for name, why in plan.left_out.items() if name not in hidden}
+        known = set(map(name_key, [*table, *plan.left_out]))
+        new = [name for name in task.sheet.typed if name_key(name) not in known]
+        left_out |= dict.fromkeys(new, "is unknown to the saved repair")
+        return notes_on(left_out, plan.repaired, table) + [
+            f"{one.name!r} is given, so it keeps a rare value, which could name a person, in "
+            f"{rare:,} of {len(table):,} rows"
+            for one in plan.columns[: len(plan.given)]
+            if (rare := one.is_rare(table[one.name]).sum())
+        ]
 
     @staticmethod
     def names(names: Sequence[str] | str) -> list[str]:

@@ -1,7 +1,7 @@
 """A repaired table, audited as it will be handed over."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ class Release:
 
 def audit_table(plan: Plan, task: Task, seed: int, most: int = MOST_AUDITED_ROWS) -> AuditResult:
     """The given columns are known to the attackers, and only what the others add counts."""
-    task = task.labelled.sample(most)
+    task = _without_rare_names(plan, task.labelled).sample(most)
     table, people = task.sheet.typed, task.people.codes
     numbers = pd.DataFrame(
         {one.name: one.plain(table[one.name]) for one in plan.columns if one.numeric}, table.index
@@ -61,7 +61,7 @@ def audit_table(plan: Plan, task: Task, seed: int, most: int = MOST_AUDITED_ROWS
 
 
 def order_tells(release: Release, seed: int) -> bool:
-    """Whether a row's place gives its group away, as after sorting by it or by a repaired column."""
+    """Whether a row's place tells its group, as after sorting by it or by a repaired column."""
     task, given, max_auc = release.after, release.plan.given, release.verdict.budget
     known = task.sensitive.notna().all(axis=1).to_numpy()
     rows = np.flatnonzero(known)
@@ -83,6 +83,20 @@ def _moves(release: Release) -> Iterator[np.ndarray]:
         ranks = plain.rank(pct=True, na_option="bottom")
         if np.square(np.diff(ranks)).mean() < 2 * (1 - IN_ORDER) * ranks.var():
             yield (ranks - ranks.rolling(NEIGHBOURS, 1, center=True).median()).to_numpy()
+
+
+def _without_rare_names(plan: Plan, task: Task) -> Task:
+    """The report names the groups, and a rare one could name a person."""
+    tables = []
+    given = plan.columns[: len(plan.given)]
+    for table, domains in [(task.sensitive, plan.sensitive), (task.sheet.typed, given)]:
+        for domain in domains:
+            if (rare := domain.is_rare(table[domain.name])).any():
+                keys = domain.plain(table[domain.name])
+                keys[rare] = [f"rare value {code + 1}" for code in pd.factorize(keys[rare])[0]]
+                table = table.assign(**{domain.name: keys.astype("category")})
+        tables.append(table)
+    return replace(task, sensitive=tables[0], sheet=replace(task.sheet, typed=tables[1]))
 
 
 def _beyond_given(numbers: pd.DataFrame, given: list[str]) -> pd.DataFrame:
