@@ -157,6 +157,7 @@ def test_every_type_comes_back_and_nothing_personal_does(tmp_path):
             "spelt": [f"{13 + k}.02.2020" for k in level],
             "money": [decimal.Decimal(f"{k}.50") for k in level],
             "arrow": pd.array(np.array(["a", "b", "c", "d"])[level], "string[pyarrow]"),
+            "band": pd.cut(level, [-1, 0.5, 1, 3]),
             "id": [f"case-{k}" for k in range(ROWS)],
             "note": [f"call {k}" if k % 20 == 0 else "none" for k in range(ROWS)],
             "twin": np.where(s, "M", "F"),

@@ -247,3 +247,20 @@ def test_the_report_names_no_rare_group():
     assert "sex = rare value 1" in page and "sector = retail" in page
     assert "'sector' is given, so it keeps a rare value" in said
     assert cells("o.csv")["sector"].equals(cells("t.csv")["sector"])
+
+
+@pytest.mark.parametrize("command", ["repair", "synthesize"])
+def test_times_of_day_are_kept_also_between_formats(command):
+    table = loans(1500)
+    seconds = np.random.default_rng(0).integers(5 * 3600, size=1500) + 5000 * (
+        table["sex"] == "male"
+    )
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(table["age"] % 3, "D")
+    table = table.assign(day=days, seen=days + pd.to_timedelta(seconds, "s"))
+    table.to_csv("t.csv", index=False)
+    facts = run(f"{QUICK[command]} --out o.parquet --json")
+    out = pd.read_parquet("o.parquet")
+    seen = pd.to_datetime(out["seen"])
+    assert out["day"].dtype.kind == "M" and seen.isin(table["seen"]).all() and seen.nunique() > 500
+    for column in (one for one in facts.get("columns", []) if one["column"] == "seen"):
+        assert column["changed"] == pytest.approx(np.mean(seen != table["seen"]))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import pandas as pd
 from fairrep.cli.outcome import Outcome
 from fairrep.leakage.verdict import MET
 from fairrep.synthesis.columns.sheet import Sheet
-from fairrep.tabular.cells import Reading
+from fairrep.tabular.cells import Reading, is_text, unaltered
 from fairrep.tabular.reading import TEXT_SUFFIXES, ReadOptions, TableFile, read_file
 from fairrep.tabular.writing import write_table
 
@@ -39,7 +39,18 @@ class Original:
         file = read_file(path, expected, options, readings)
         verbatim = read_file(path, expected, options, verbatim=True).table.infer_objects()
         formats = {".csv" if one in TEXT_SUFFIXES else one for one in map(_suffix, [path, out])}
-        return cls(file, Sheet.of(file.table, verbatim if len(formats) == 1 else None), verbatim)
+        if len(formats) == 1:
+            return cls(file, Sheet.of(file.table, verbatim), verbatim)
+        dates = file.table.select_dtypes("datetime")
+        timed = {name: verbatim[name] for name in dates if _has_times(verbatim[name])}
+        return cls(file, Sheet.of(file.table, file.table.assign(**timed)), verbatim)
+
+    def with_copies(self, names: Sequence[str]) -> Sheet:
+        """Between formats too, a kept ID such as 007 must not become 7."""
+        written = self.sheet.written
+        whole = [name for name in names if name in self.verbatim]  # a part of a vector is not
+        copied = {name: unaltered(written[name], self.verbatim[name]) for name in whole}
+        return replace(self.sheet, written=written.assign(**copied))
 
     def write(self, out: Path, table: pd.DataFrame, force: bool) -> None:
         write_table(out, table, force, self.file.separator)
@@ -74,6 +85,11 @@ def generated(
 
 def as_options(parameters: Mapping[str, float]) -> list[str]:
     return [f"--{name.replace('_', '-')} {value:g}" for name, value in parameters.items()]
+
+
+def _has_times(cells: pd.Series) -> bool:
+    """Text is read as days, which would lose its times."""
+    return is_text(cells) and bool(cells.astype("string").str.contains(r"[1-9]0?:|:0*[1-9]").any())
 
 
 def _suffix(path: Path) -> str:

@@ -1,7 +1,7 @@
 """`fairrep repair`."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from fairrep.report.repair_report import RepairReport
 from fairrep.synthesis.repair.estimator import Repair
 from fairrep.synthesis.repair.release import Release, order_tells
 from fairrep.synthesis.repair.task import Task, classes_of
-from fairrep.tabular.cells import category_keys, unaltered
+from fairrep.tabular.cells import category_keys
 from fairrep.tabular.labelled import Labelled
 from fairrep.tabular.people import find_people
 from fairrep.tabular.reading import ReadOptions
@@ -117,10 +117,7 @@ def _task(source: Original, request: Request, repair: Repair) -> tuple[Task, lis
     if columns.group_by:
         persons = category_keys(table[find_columns(table, [columns.group_by])[0]]).to_numpy(object)
     people = find_people(table.drop(columns=hidden), [], classes_of(sensitive), persons)
-    sheet = source.sheet.only({*labelled.inputs, *kept})
-    if source.sheet.written is table:  # between formats, an ID such as 007 must not become 7
-        copied = {name: unaltered(table[name], source.verbatim[name]) for name in kept}
-        sheet = replace(sheet, written=sheet.written.assign(**copied))
+    sheet = source.with_copies(kept).only({*labelled.inputs, *kept})
     notes = [note.replace("are left out", "are a group of their own") for note in labelled.notes]
     return Task(sheet, sensitive, people), [*source.file.notes, *notes, *people.notes()]
 

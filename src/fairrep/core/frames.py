@@ -35,6 +35,9 @@ def _described(column: pd.Series) -> dict[str, Any]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         categories = _described(pd.Series(column.cat.categories))
         return {"codes": column.cat.codes.tolist(), "of": categories, "ordered": column.cat.ordered}
+    if isinstance(column.dtype, pd.IntervalDtype):  # as `pd.cut` makes
+        ends = [_described(pd.Series(one)) for one in (column.array.left, column.array.right)]
+        return {"ends": ends, "closed": column.dtype.closed}
     cells = [None if pd.isna(cell) else cell for cell in column.tolist()]
     return {"cells": cells, "kind": infer_dtype(column), "dtype": str(column.dtype)}
 
@@ -43,6 +46,9 @@ def _column(described: dict[str, Any]) -> pd.Series:
     if "codes" in described:
         dtype = pd.CategoricalDtype(_column(described["of"]), described["ordered"])
         return pd.Series(pd.Categorical.from_codes(described["codes"], dtype=dtype))
+    if "ends" in described:
+        left, right = map(_column, described["ends"])
+        return pd.Series(pd.arrays.IntervalArray.from_arrays(left, right, described["closed"]))
     parse = PARSERS.get(described["kind"], lambda cell: cell)
     cells = [None if cell is None else parse(cell) for cell in described["cells"]]
     return pd.Series(cells, dtype=described["dtype"])

@@ -94,7 +94,9 @@ class Domain:
         positions = self.starts[self.bins(plain)]
         if self.numeric:
             numbers, known = self.cells["plain"].dropna().to_numpy(), plain.notna().to_numpy()
-            positions[known] = np.searchsorted(numbers[:-1], plain[known])
+            first = np.searchsorted(numbers[:-1], plain[known])
+            ends = np.searchsorted(numbers, numbers[first], side="right")
+            positions[known] = np.random.default_rng(0).integers(first, ends)  # a day's many times
         return self.cells["written"].iloc[positions].reset_index(drop=True)
 
     def replaced(self, column: pd.Series, positions: np.ndarray, form: str) -> pd.Series:

@@ -31,7 +31,7 @@ def changes_of(release: Release) -> pd.DataFrame:
                 "column": domain.name,
                 "kind": "number" if domain.numeric else "category",
                 "role": "given" if domain.name in plan.given else role,
-                "changed": 1 - np.mean((old == new).fillna(False) | (old.isna() & new.isna())),
+                "changed": _changed(*(one.sheet.written[domain.name] for one in (before, after))),
                 "rank_shift": _rank_shift(old, new) if domain.numeric else np.nan,
                 "distance": _distance(domain, old, new),
                 "auc_before": _auc_alone(domain, old, divisions),
@@ -39,6 +39,12 @@ def changes_of(release: Release) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(records).sort_values("auc_before", ascending=False, kind="stable")
+
+
+def _changed(old: pd.Series, new: pd.Series) -> float:
+    """As written: another time on the same day is a change too."""
+    first, second = np.split(pd.factorize(pd.concat([old, new]))[0], 2)
+    return float(np.mean(first != second))
 
 
 def _rank_shift(old: pd.Series, new: pd.Series) -> float:
