@@ -206,7 +206,7 @@ def dates(days):
     return pd.Series(pd.Timestamp("2015-01-05") + pd.to_timedelta(days, "D"))
 
 
-@pytest.mark.parametrize("detail", ["weekday", "roundness", "wait", "fee", "rate"])
+@pytest.mark.parametrize("detail", ["weekday", "roundness", "wait", "minutes", "fee", "rate"])
 def test_what_only_a_reader_would_work_out_tells_nothing_afterwards(detail):
     random, s = coin()
     start, extra = 7 * random.integers(400, size=ROWS), random.integers(3, size=ROWS)
@@ -217,6 +217,10 @@ def test_what_only_a_reader_would_work_out_tells_nothing_afterwards(detail):
         "weekday": ({"a": dates(start + extra + 2 * s + hour)}, lambda t: t["a"].dt.day_of_week),
         "roundness": ({"a": np.where(s, amount.round(-2), amount.round(-1))}, lambda t: t % 100),
         "wait": ({"a": dates(start), "b": dates(start + wait)}, lambda t: (t.b - t.a).dt.days),
+        "minutes": (
+            {"a": dates(start + hour), "b": dates(start + hour + wait / 1440)},
+            lambda t: (t.b - t.a).dt.total_seconds(),
+        ),
         "fee": ({"a": a, "b": b, "c": a + b + 20 * wait}, lambda t: t.c - t.a - t.b),
         "rate": ({"a": a, "b": b, "c": a * b * (1 + s / 100)}, lambda t: t.c / t.a / t.b),
     }[detail]

@@ -264,3 +264,14 @@ def test_times_of_day_are_kept_also_between_formats(command):
     assert out["day"].dtype.kind == "M" and seen.isin(table["seen"]).all() and seen.nunique() > 500
     for column in (one for one in facts.get("columns", []) if one["column"] == "seen"):
         assert column["changed"] == pytest.approx(np.mean(seen != table["seen"]))
+
+
+@pytest.mark.parametrize("telling", [True, False])
+def test_a_persons_rows_are_counted_also_without_an_id(telling):
+    random = np.random.default_rng(0)
+    s, other = random.random((2, 1000)) < 0.5
+    table = pd.DataFrame({"who": range(1000), "sex": s, "born": random.integers(9000, size=1000)})
+    table = table.loc[table.index.repeat(1 + 2 * (s if telling else other))]
+    table.assign(x=random.normal(size=len(table))).to_csv("t.csv", index=False)
+    line = "repair t.csv --sensitive sex --group-by who --max-auc 0.65 --out o.csv"
+    assert ("number of a person's rows" in run(line, int(telling))) == telling

@@ -14,8 +14,9 @@ from fairrep.core.messages import find_columns
 from fairrep.encoders.saving import load
 from fairrep.leakage.verdict import EXCEEDED
 from fairrep.report.repair_report import RepairReport
+from fairrep.synthesis.repair.clues import telling_clues
 from fairrep.synthesis.repair.estimator import Repair
-from fairrep.synthesis.repair.release import Release, order_tells
+from fairrep.synthesis.repair.release import MOST_AUDITED_ROWS, Release, order_tells
 from fairrep.synthesis.repair.task import Task, classes_of
 from fairrep.tabular.cells import category_keys
 from fairrep.tabular.labelled import Labelled
@@ -70,11 +71,22 @@ def run(request: Request, progress: Progress) -> Outcome:
         return refused(EXCEEDED, reason, ["--shuffle"], {}, notes)
     verdict = release.verdict
     if not verdict.met:
-        reason = verdict.reason + (" The columns of --keep are attacked too." * bool(repair.keep))
+        reason = verdict.reason + _hints(release)
         facts = {"closest": verdict.attacker_auc}
         return refused(verdict.state, reason, as_options(verdict.ways_on()), facts, notes)
     progress("Writing", 0.8)
     return _write(RepairReport.of(release, request.table, notes), repair, source, request)
+
+
+def _hints(release: Release) -> str:
+    hints = " The columns of --keep are attacked too." * bool(release.plan.kept)
+    clues = telling_clues(release.plan, release.after.labelled.sample(MOST_AUDITED_ROWS))
+    if len(clues.columns):
+        hints += (
+            f" The groups still differ in: {'; '.join(clues.columns[:3])}. It may help to --drop a "
+            "column that follows from others, or to hand over one row for each person."
+        )
+    return hints
 
 
 def _require_free(request: Request) -> None:

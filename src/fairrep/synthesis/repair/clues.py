@@ -32,26 +32,38 @@ def telling_clues(plan: Plan, task: Task) -> pd.DataFrame:
 
 
 def _clues(plan: Plan, task: Task) -> Clues:
-    typed, written, people = task.sheet.typed, task.sheet.written, task.people.codes
+    typed, written = task.sheet.typed, task.sheet.written
     for name in [*plan.kept, *(one.name for one in plan.repaired[: plan.innocent])]:
         for detail, codes in details_of(typed[name], written[name]).items():
             yield f"{detail} of {name}", codes
-    found = {name: _numbers(column) for name, column in typed.items()}
+    found = {name: _numbers(column, written[name]) for name, column in typed.items()}
     numbers = pd.DataFrame({name: one for name, one in found.items() if one is not None})
     yield from _pairs(numbers)
     yield from _remainders(numbers)
     yield from _remainders(np.log(numbers.where(numbers > 0)).add_prefix("log "))
-    if people is not None and plan.kept:  # a kept identifier joins each person's rows
-        yield "number of a person's rows", np.bincount(people)[people]
-        for one in plan.repaired:
-            rows = one.plain(typed[one.name]).groupby(people)
-            spread = rows.transform("std" if one.numeric else "nunique")
-            yield f"spread of a person's {one.name}", spread.to_numpy(float)
+    if task.people.codes is not None:
+        yield from _of_people(plan, typed, task.people.codes)
 
 
-def _numbers(column: pd.Series) -> np.ndarray | None:
-    numbers = column if column.dtype.kind in "iuf" else as_days(column)
-    return None if numbers is None else numbers.to_numpy(float, na_value=np.nan)
+def _numbers(typed: pd.Series, written: pd.Series) -> np.ndarray | None:
+    """Dates are days with their fractions."""
+    if typed.dtype.kind in "iuf":
+        return typed.to_numpy(float, na_value=np.nan)
+    if (days := as_days(typed)) is None:
+        return None
+    clock = written.astype("string").str.extract(r"[ T](\d\d?):(\d\d):?(\d\d)?").fillna("0")
+    return days.to_numpy() + clock.to_numpy(float) @ [1 / 24, 1 / 1440, 1 / 86_400]
+
+
+def _of_people(plan: Plan, typed: pd.DataFrame, people: np.ndarray) -> Clues:
+    yield "number of a person's rows", np.bincount(people)[people]
+    for one in plan.repaired:
+        cells = one.plain(typed[one.name])
+        if not one.numeric:
+            bins = one.bins(cells)
+            cells = pd.Series(bins == np.bincount(bins).argmax(), dtype=float)
+            yield f"a person's usual {one.name}", cells.groupby(people).transform("mean").to_numpy()
+        yield f"spread of a person's {one.name}", cells.groupby(people).transform("std").to_numpy()
 
 
 def _pairs(numbers: pd.DataFrame) -> Clues:

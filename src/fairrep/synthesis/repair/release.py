@@ -44,7 +44,7 @@ def audit_table(plan: Plan, task: Task, seed: int, most: int = MOST_AUDITED_ROWS
     )
     attacked = [table.drop(columns=plan.given), _beyond_given(numbers, plan.given)]
     attacked.append(telling_clues(plan, task))
-    if people is not None and plan.kept:  # a kept identifier joins each person's rows
+    if people is not None:  # an ID, a birth date or their order joins each person's rows
         means = numbers.drop(columns=plan.given, errors="ignore").groupby(people).transform("mean")
         attacked.append(means.add_prefix("a person's mean "))
     given = {
