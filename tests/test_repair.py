@@ -254,3 +254,13 @@ def test_an_index_of_names_is_pointed_out():
     sex = table.pop("sex")
     with pytest.warns(ReadingWarning, match="index is copied"):
         Repair(None).fit(table, sensitive_features=sex)
+
+
+def test_a_persons_own_columns_stay_the_same_in_all_their_rows():
+    person = np.repeat(np.arange(1000), 3)
+    table = loans(1000).iloc[person].assign(sick=np.random.default_rng(4).poisson(4, 3000))
+    sex = table.pop("sex")
+    after = Repair(0.6).fit_transform(table, sensitive_features=sex, groups=person)
+    varies = (after.groupby(person).nunique() > 1).mean()
+    assert varies.pop("sick") > 0.9 and varies.max() == 0
+    assert (after["sector"] != table["sector"]).mean() > 0.2

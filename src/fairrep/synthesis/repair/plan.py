@@ -19,6 +19,7 @@ from fairrep.tabular.cells import Reading
 from fairrep.tabular.features import COPY, copies
 
 FEWEST_ROWS, MOST_TRAINING_ROWS, MOST_TESTED_ROWS = 100, 200_000, 50_000
+MOST_VARYING = 0.05  # of the people, in a column that counts as their own
 
 
 @dataclass(frozen=True)
@@ -177,8 +178,22 @@ def _ordered(
     innocent = {
         one.name for one in ranked if tells_nothing(one, typed[one.name], written[one.name], tried)
     }
+    # A person's own columns precede those that vary between their rows, or they would vary too.
+    steady = _steady(plain, task.people.codes)
+    if steady - innocent:
+        innocent &= steady
+        ranked.sort(key=lambda one: one.name not in steady)
     first = [one for one in ranked if one.name in innocent]
     return first, [one for one in ranked if one.name not in innocent]
+
+
+def _steady(plain: Mapping[str, pd.Series], people: np.ndarray | None) -> set[str]:
+    """The columns in which nearly every person with several rows has one value."""
+    if people is None:
+        return set()
+    several = np.bincount(people)[people] > 1
+    varies = pd.DataFrame(plain)[several].groupby(people[several]).nunique(dropna=False) > 1
+    return set(varies.columns[varies.mean() < MOST_VARYING])
 
 
 def _bins(domains: Sequence[Domain], task: Task) -> np.ndarray:
