@@ -81,7 +81,7 @@ def run(request: Request, progress: Progress) -> Outcome:
 def _hints(release: Release) -> str:
     hints = " The columns of --keep are attacked too." * bool(release.plan.kept)
     clues = telling_clues(release.plan, release.after.labelled.sample(MOST_AUDITED_ROWS))
-    if len(clues.columns):
+    if len(clues.columns) and not release.plan.given:  # or they may differ by those alone
         hints += (
             f" The groups still differ in: {'; '.join(clues.columns[:3])}. It may help to --drop a "
             "column that follows from others, or to hand over one row for each person."
