@@ -168,6 +168,17 @@ def test_rows_beyond_the_budget_are_not_written(command):
     assert [path.name for path in Path().iterdir()] == ["t.csv"]
 
 
+def test_reprogram_does_not_give_the_groups_away_by_the_order_of_the_rows():
+    line = f"reprogram t.csv t.csv --source-target sector {ROLES} --max-auc 0.9 --steps 200"
+    run(f"{line} --out unsorted.csv")
+    loans(1500).sort_values(["sex", "age"]).to_csv("t.csv", index=False)
+    assert "--shuffle" in run(f"{line} --out o.csv", code=1)
+    run(f"{line} --out o.csv --shuffle")
+    real, out = pd.read_csv("t.csv"), pd.read_csv("o.csv")
+    assert len(out) == 1500 and abs(out["debt_ratio"].corr(real["debt_ratio"])) < 0.1
+    assert pd.read_csv("unsorted.csv")["debt_ratio"].corr(loans(1500)["debt_ratio"]) > 0.5
+
+
 def test_reprogram_writes_the_sources_columns():
     table = loans(1500).rename(columns={"income": "pay"})
     table[["pay", "debt_ratio", "sex", "repaid"]].to_csv("u.csv", index=False)

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from fairrep.cli.outcome import Outcome
-from fairrep.leakage.verdict import MET
+from fairrep.leakage.verdict import EXCEEDED, MET
 from fairrep.synthesis.columns.sheet import Sheet
 from fairrep.tabular.cells import Reading, is_text, unaltered
 from fairrep.tabular.reading import TEXT_SUFFIXES, ReadOptions, TableFile, read_file
@@ -64,6 +64,11 @@ def refused(
         lines.append(f"To go on, run the same command with {' or with '.join(ways)}.")
     facts = {"verdict": verdict, "met": False, "ways_on": list(ways), **facts}
     return Outcome("\n".join(lines), facts, notes, failed=True)
+
+
+def refused_order(notes: Sequence[str]) -> Outcome:
+    reason = "The order of the rows tells their groups, or which way their cells have moved."
+    return refused(EXCEEDED, reason, ["--shuffle"], {}, notes)
 
 
 def generated(

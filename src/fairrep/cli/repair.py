@@ -6,17 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from fairrep.cli.handover import Original, as_options, refused
+from fairrep.cli.handover import Original, as_options, refused, refused_order
 from fairrep.cli.inputs import Columns
 from fairrep.cli.outcome import Outcome, Progress
 from fairrep.core.files import atomic, require_absent, together
 from fairrep.core.messages import find_columns
 from fairrep.encoders.saving import load
-from fairrep.leakage.verdict import EXCEEDED
 from fairrep.report.repair_report import RepairReport
 from fairrep.synthesis.repair.clues import telling_clues
 from fairrep.synthesis.repair.estimator import Repair
-from fairrep.synthesis.repair.release import MOST_AUDITED_ROWS, Release, order_tells
+from fairrep.synthesis.repair.release import MOST_AUDITED_ROWS, Release
 from fairrep.synthesis.repair.task import Task, classes_of
 from fairrep.tabular.cells import category_keys
 from fairrep.tabular.labelled import Labelled
@@ -66,9 +65,8 @@ def run(request: Request, progress: Progress) -> Outcome:
         assert fitted, "the command always has a budget"
         release = fitted
     notes += repair.notes_on(task)
-    if not request.shuffle and order_tells(release, request.seed):
-        reason = "The order of the rows tells their groups, or which way their cells have moved."
-        return refused(EXCEEDED, reason, ["--shuffle"], {}, notes)
+    if not request.shuffle and release.order_tells(request.seed):
+        return refused_order(notes)
     verdict = release.verdict
     if not verdict.met:
         reason = verdict.reason + _hints(release)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fairrep.cli.handover import Original, as_options, generated, refused
+from fairrep.cli.handover import Original, as_options, generated, refused, refused_order
 from fairrep.cli.inputs import Columns
 from fairrep.cli.outcome import Outcome, Progress
 from fairrep.core.messages import find_columns, name_key
@@ -14,6 +14,7 @@ from fairrep.synthesis.columns.plain import PlainTable
 from fairrep.synthesis.moving import Moved, Origin, Parts
 from fairrep.synthesis.overlap import twins
 from fairrep.synthesis.reprogram import Target
+from fairrep.synthesis.row_order import order_tells
 from fairrep.synthesis.settings import REPROGRAMMING, SOURCE, changed
 from fairrep.synthesis.source import train_source
 from fairrep.tabular.labelled import Labelled
@@ -33,6 +34,7 @@ class Request:
     level: str
     max_auc: float
     waive_under: int
+    shuffle: bool
     steps: int | None
     seed: int
     force: bool
@@ -77,7 +79,14 @@ def run(request: Request, progress: Progress) -> Outcome:
             )
             return refused(verdict.state, reason, as_options(verdict.ways_on()), facts, notes)
         notes += [f"{name} is waived" for name in verdict.waived]
-    scores, rows = moved.scores(request.waive_under), moved.as_written(origin)
+    released = moved.released(origin)
+    if request.shuffle:
+        released = released.shuffled()
+    elif level == "fair":
+        columns = (column for _, column in released.sheet.typed.items())
+        if order_tells(released, columns, [], request.max_auc, seed):
+            return refused_order(notes)
+    scores, rows = moved.scores(request.waive_under), released.sheet.written
     source_file.write(request.out, rows, request.force)
     return generated(request.out, len(rows), scores, notes, judged=level == "fair")
 

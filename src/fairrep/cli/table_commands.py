@@ -43,6 +43,7 @@ class Generator(StrEnum):
     FAIRGAN = "fairgan"
 
 
+Shuffle = Annotated[bool, Option("--shuffle", help="Write the rows in a random order.")]
 Steps = Annotated[int | None, Option(min=1, max=10**5, help="Of training; by default, enough.")]
 
 
@@ -61,7 +62,7 @@ def repair(
     ] = None,
     max_auc: MaxAuc = 0.55,
     waive_under: WaiveUnder = 0,
-    shuffle: Annotated[bool, Option("--shuffle", help="Write the rows in a random order.")] = False,
+    shuffle: Shuffle = False,
     save: Annotated[
         Path | None, Option(dir_okay=False, help="Keep the repair for later tables.")
     ] = None,
@@ -171,6 +172,7 @@ def reprogram(
     level: Level = Level.FAIR,
     max_auc: MaxAuc = REPROGRAMMING["limits"]["fair"]["attacker_auc"],
     waive_under: WaiveUnder = 0,
+    shuffle: Shuffle = False,
     steps: Steps = None,
     group_by: GroupBy = None,
     independent_rows: IndependentRows = False,
@@ -198,6 +200,7 @@ def reprogram(
             level=level.value,
             max_auc=max_auc,
             waive_under=waive_under,
+            shuffle=shuffle,
             steps=steps,
             seed=seed,
             force=force,

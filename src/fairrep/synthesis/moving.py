@@ -18,13 +18,13 @@ from fairrep.synthesis.columns.domain import Domain
 from fairrep.synthesis.columns.plain import FEWEST_ROWS, PlainTable, plain_rows
 from fairrep.synthesis.columns.sheet import Sheet, domains_of, notes_on
 from fairrep.synthesis.realism import measure_realism
-from fairrep.synthesis.repair.task import classes_of
+from fairrep.synthesis.repair.task import Task, classes_of
 from fairrep.synthesis.reprogram import Target
 from fairrep.synthesis.scores import Scores, attribute, leak_scores, row_scores
 from fairrep.synthesis.source import Source
 from fairrep.synthesis.synthetic.closeness import measure_closeness
 from fairrep.tabular.cells import require_typed
-from fairrep.tabular.people import find_people
+from fairrep.tabular.people import People, find_people
 
 PARTS, MOST_HELD_OUT, CHECKED_ROWS = 7, 10_000, 30_000
 
@@ -145,12 +145,15 @@ class Moved:
             | measure_closeness(self.parts.train, test, generated.carried)
         )
 
-    def as_written(self, origin: Origin) -> pd.DataFrame:
+    def released(self, origin: Origin) -> Task:
         """Every row of the table in the source's columns, and its predicted label."""
-        whole, table = (
-            self.run.model.generate(self.parts.whole, self.run.member, self.seed),
-            self.parts.table,
-        )
-        columns = {name: origin.domains[name].spelt(cells) for name, cells in whole.rows.items()}
-        predicted = table.domains[table.label].spelt(whole.predicted)
-        return pd.DataFrame(columns | {f"predicted_{table.label}": predicted})
+        table, real = self.parts.table, self.parts.whole
+        whole, label = self.run.model.generate(real, self.run.member, self.seed), table.label
+        plain = whole.rows.assign(**{f"predicted_{label}": whole.predicted})
+        domains = origin.domains | {f"predicted_{label}": table.domains[label]}
+        written = pd.DataFrame({name: domains[name].spelt(one) for name, one in plain.items()})
+        people = None
+        if table.people is not None:  # a row without a label is a person of its own
+            people = len(real) + np.arange(len(real))
+            people[table.rows.index] = table.people
+        return Task(Sheet.of(plain, written), real[table.sensitive], People(people, []))

@@ -21,7 +21,7 @@ from fairrep.encoders.budgeted import BudgetError, ReadingWarning
 from fairrep.leakage.verdict import EXCEEDED
 from fairrep.synthesis.columns.sheet import Sheet, notes_on
 from fairrep.synthesis.repair.plan import FEWEST_ROWS, Plan
-from fairrep.synthesis.repair.release import Release, order_tells
+from fairrep.synthesis.repair.release import Release
 from fairrep.synthesis.repair.task import Task
 from fairrep.tabular.cells import (
     Reading,
@@ -80,7 +80,7 @@ class Repair(BaseEstimator):
         )
         release = self.fit_task(task, readings, named=isinstance(X, pd.DataFrame))
         notes = task.people.notes() + self.notes_on(task)
-        if release and order_tells(release, self.seed_):
+        if release and release.order_tells(self.seed_):
             notes.append(
                 "the order of the rows tells their groups: shuffle them, and reset the index"
             )

@@ -1,23 +1,19 @@
 """A repaired table, audited as it will be handed over."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from fairrep.leakage.attackers import Attack, run_attacks
 from fairrep.leakage.audit import audit
 from fairrep.leakage.findings import AuditResult
-from fairrep.leakage.groups import Groups
-from fairrep.leakage.verdict import EXCEEDED, Verdict, judge
+from fairrep.leakage.verdict import Verdict
 from fairrep.synthesis.repair.clues import telling_clues
 from fairrep.synthesis.repair.plan import Plan
 from fairrep.synthesis.repair.task import Task, classes_of
+from fairrep.synthesis.row_order import order_tells
 
 MOST_AUDITED_ROWS = 100_000
-NEIGHBOURS = 15
-IN_ORDER = 0.2  # the correlation of each cell with the next, from which a column counts as sorted
 
 
 @dataclass(frozen=True)
@@ -33,6 +29,11 @@ class Release:
         after = plan.apply(task, seed)
         found = audit_table(plan, after, seed)
         return cls(plan, task, after, found, found.verdict(max_auc, waive_under=waive_under))
+
+    def order_tells(self, seed: int) -> bool:
+        plan, table = self.plan, self.after.sheet.typed
+        changed = (one.plain(table[one.name]) for one in plan.repaired[plan.innocent :])
+        return order_tells(self.after, changed, plan.given, self.verdict.budget, seed)
 
 
 def audit_table(plan: Plan, task: Task, seed: int, most: int = MOST_AUDITED_ROWS) -> AuditResult:
@@ -58,31 +59,6 @@ def audit_table(plan: Plan, task: Task, seed: int, most: int = MOST_AUDITED_ROWS
         people,
         random_state=seed,
     )
-
-
-def order_tells(release: Release, seed: int) -> bool:
-    """Whether a row's place tells its group, as after sorting by it or by a repaired column."""
-    task, given, max_auc = release.after, release.plan.given, release.verdict.budget
-    known = task.sensitive.notna().all(axis=1).to_numpy()
-    rows = np.flatnonzero(known)
-    rows = np.random.default_rng(seed).permutation(rows)[:MOST_AUDITED_ROWS]
-    moves = [one[rows] for one in _moves(release)]
-    places = np.column_stack([rows, rows % 2, rows % 3, rows % 4, *moves]).astype(np.float64)
-    people = task.people.take(rows).codes
-    strata = classes_of(task.sheet.typed[given].iloc[rows]).crossed() if given else None
-    divisions = [Groups.of(one, strata, people) for one in classes_of(task.sensitive.iloc[rows])]
-    leaks = run_attacks([Attack(places, one, seed=seed, attackers=["trees"]) for one in divisions])
-    return any(judge(leak.limits(), max_auc, certified=False).state == EXCEEDED for leak in leaks)
-
-
-def _moves(release: Release) -> Iterator[np.ndarray]:
-    """In a column that was in order, the neighbours show where each cell was, and so its move."""
-    plan = release.plan
-    for domain in plan.repaired[plan.innocent :]:
-        plain = domain.plain(release.after.sheet.typed[domain.name])
-        ranks = plain.rank(pct=True, na_option="bottom")
-        if np.square(np.diff(ranks)).mean() < 2 * (1 - IN_ORDER) * ranks.var():
-            yield (ranks - ranks.rolling(NEIGHBOURS, 1, center=True).median()).to_numpy()
 
 
 def _without_rare_names(plan: Plan, task: Task) -> Task:
