@@ -1,5 +1,6 @@
 """No command loses a file, and each reads a later one as it read the first."""
 
+import json
 import os
 import subprocess
 import sys
@@ -53,6 +54,21 @@ def test_an_input_is_never_the_output(link, force):
     said = run(f"transform e t.csv --out {'z.csv' if link else 't.csv'} {force}", code=2)
     assert "is an input" in said
     assert pd.read_csv("t.csv").shape == (9, 7)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "fit m/report.json --out m",
+        "synthesize t.csv --out t.csv",
+        "reprogram t.csv m/report.json --source-target sector --out t.csv",
+    ],
+)
+def test_no_other_command_replaces_its_input(line):
+    for path in ("t.csv", "m/report.json"):
+        write_text(path, "kept")
+    assert "is an input" in run(f"{line} --target repaid --sensitive sex --force", code=2)
+    assert Path("t.csv").read_text() == Path("m/report.json").read_text() == "kept"
 
 
 @pytest.mark.parametrize("has_links", [True, False])
@@ -131,6 +147,18 @@ def test_transform_reads_a_file_as_fit_did():
     run("transform m new.csv --out z.npy")
     np.testing.assert_array_equal(np.load("z.npy"), load("m").transform(table[1:]))
     assert len(np.unique(np.load("z.npy"))) > 1
+
+
+@pytest.mark.parametrize("option", ["--missing waived", "--categorical fee"])
+def test_audit_reads_a_column_beside_the_embedding_as_that_of_the_table(option):
+    table = loans(300)
+    fee = (table["age"] % 15 + 100 * (table["sex"] == "male")).astype(str)
+    table["fee"] = fee.mask(table.index == 7, "waived")
+    table.to_csv("t.csv", index=False)
+    table[["fee", "age"]].to_csv("z.csv", index=False)
+    line = "audit t.csv --target repaid --sensitive sex --embedding z.csv"
+    assert "but also 'waived'" in run(line, code=2)
+    assert json.loads(run(f"{line} {option} --json"))["attacker_auc"] > 0.95
 
 
 def test_a_bare_matrix_follows_one_in_an_archive():

@@ -97,6 +97,29 @@ def test_a_stray_word_is_named_in_whichever_row_it_is(numbers, spelling):
     assert not Labelled.of(table, "y", ["s"], drop=["x"]).inputs.shape[1]
 
 
+@pytest.mark.parametrize("row", [0, 1, 199])
+def test_a_stray_word_among_dates_is_named_in_whichever_row_it_is(read, row):
+    days = list(pd.date_range("2024-01-01", periods=200).strftime("%d/%m/%Y"))
+    days[row] = "unknown"
+    text = "day,x\n" + "".join(f"{day},0\n" for day in days)
+    with pytest.raises(ValueError, match="'day' holds dates, but 'unknown'"):
+        require_typed(read(text).table)
+    assert read(text, missing=["unknown"]).table["day"][2] == pd.Timestamp("2024-01-03")
+
+
+def test_what_stands_below_the_table_is_not_a_row(read, tmp_path):
+    rows = [["id", "pay", "debt"], *([f"p{k}", k + 0.5, (-1) ** k] for k in range(20))]
+    text = "".join(",".join(map(str, row)) + "\n" for row in rows)
+    with pytest.raises(ValueError, match="the last line, '```', is not a row of 3 cells"):
+        read(f"```csv\n{text}```\n\n")
+    with pytest.raises(ValueError, match="the total of column 'pay'"):
+        read(f"{text}Sum,200,\n")
+    with pytest.raises(ValueError, match="the total of column 'pay'"):
+        read_table(saved_book(tmp_path, [*rows, ["Sum", 200]]))
+    for line, last in (("p20,,", [None, None]), ("p20,5000,0", [5000, 0])):
+        assert values(read(text + line).table[20:].T)[20] == ["p20", *last]
+
+
 def test_words_and_numbers_that_mean_missing_are_declared_once(read):
     file = read("a,b,c\n1.5,-999,x\nWaived,2,waived\n", missing=["waived", "-999"])
     assert values(file.table) == {"a": [1.5, None], "b": [None, 2], "c": ["x", None]}

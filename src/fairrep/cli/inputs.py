@@ -27,9 +27,14 @@ def read_labelled(
     file = read_file(path, [*columns.target, *columns.sensitive], options)
     z = None
     if embedding:
-        z, ignored = read_file(embedding).table, set(map(name_key, columns.drop))
+        z = read_file(embedding, (), ReadOptions(missing=options.missing)).table
         if len(z) != len(file.table):
             raise ValueError(f"{embedding} has {len(z):,} rows, but {path} has {len(file.table):,}")
+        # The options hold for the table's columns that were kept beside the embedding too.
+        ignored, marked = (
+            set(map(name_key, one or ())) for one in (columns.drop, options.categorical)
+        )
+        z = z.astype({name: "category" for name in z if name_key(name) in marked})
         z = z[[name for name in z if name_key(name) not in ignored]]
     labelled = Labelled.of(file.table, **asdict(columns), inputs=z)
     return replace(labelled, notes=file.notes + labelled.notes), file.readings

@@ -243,7 +243,8 @@ def _as_numbers(text: pd.Series, mark: str) -> pd.Series:
 def as_dates(column: pd.Series, form: str = "", strict: bool = True) -> tuple[pd.Series, str]:
     """The dates and their format, which is `form` if that fits; else the column and ""."""
     filled = column.dropna() if is_text(column) else column[:0]
-    if filled.empty or not (first := re.fullmatch(DATE, str(filled.iloc[0]))):
+    sample = filled.iloc[:: max(1, len(filled) // 20)]  # the first cell may be the odd one
+    if not (first := next(filter(None, (re.fullmatch(DATE, str(one)) for one in sample)), None)):
         return column, ""
     codes, cells = pd.factorize(column.astype("string"))
     text = pd.Series(cells).str.replace(f"^{DATE}$", r"\1 \3 \5", regex=True)

@@ -85,8 +85,9 @@ def read_delimited(
 
     cells = read(dtype=str) if as_text is None else read(na_values=MISSING)
     texts = [n for n, column in cells.items() if is_text(column)]
-    if any(cells[n].astype("string").str.contains("\n", regex=False).any() for n in texts):
-        _require_closed_quotes(path, separator)
+    spans = any(cells[n].astype("string").str.contains("\n", regex=False).any() for n in texts)
+    if spans or (width > 1 and cells.iloc[-1:, 1:].replace("", None).isna().all(axis=None)):
+        _require_whole_rows(path, separator, width)
     if as_text is None:
         return _filled_rows(cells), header, separator
     bare = cells.loc[cells.drop(columns=texts).isna().all(axis=1), texts]
@@ -105,15 +106,17 @@ def _has_decimal_point(cell: str) -> bool:
     return bool(FRACTION.fullmatch(cell) and not re.fullmatch(CONVENTIONS[","], cell))
 
 
-def _require_closed_quotes(path: Path, separator: str) -> None:
-    """pandas lets a stray quotation mark swallow the rows up to the next one."""
+def _require_whole_rows(path: Path, separator: str, width: int) -> None:
+    """pandas lets a stray quotation mark swallow rows, and pads a footnote to a row."""
     with _open_text(path) as file:
         reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            deque(reader, maxlen=0)
+            (last,) = deque((row for row in reader if "".join(row).strip()), maxlen=1)
         except csv.Error:
             line = reader.line_num
             raise ValueError(f"a quotation mark is left open before line {line}") from None
+    if len(last) == 1 < width:
+        raise ValueError(f"the last line, {last[0]!r}, is not a row of {width} cells; remove it")
 
 
 def _filled_rows(cells: pd.DataFrame) -> pd.DataFrame:

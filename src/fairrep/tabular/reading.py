@@ -99,8 +99,10 @@ def read_file(
         wanted = set(map(name_key, expected))
         earlier = {n: Reading("text") for n in table if readings and name_key(n) not in wanted}
         earlier |= zip(find_columns(table, given), given.values(), strict=True)
-        typed = interpret(table, earlier, options.missing or (), separator)
-        return TableFile(*typed, notes, separator)
+        table, found = interpret(table, earlier, options.missing or (), separator)
+        if separator or suffix == ".xlsx":
+            _require_no_total(table.select_dtypes("number"))
+        return TableFile(table, found, notes, separator)
     except UnicodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from None
     except (ValueError, *DAMAGE) as error:
@@ -110,6 +112,13 @@ def read_file(
 def name_keys(name: str) -> set[str]:
     """What a column goes by: its name and, if it was numbered for repeating one, that too."""
     return {name_key(name), name_key(re.sub(r"#\d+$", "", str(name)))}
+
+
+def _require_no_total(numbers: pd.DataFrame) -> None:
+    last, rest = numbers.iloc[-1], numbers.iloc[:-1]
+    for name in numbers.columns[last > 5 * rest.max().clip(lower=0)]:  # so not by chance
+        if np.isclose(last[name], rest[name].sum()):
+            raise ValueError(f"the last row holds the total of column {name!r}; remove that row")
 
 
 def _exact_parquet(path: Path) -> pd.DataFrame:
