@@ -15,6 +15,7 @@ import pyarrow.parquet
 import pytest
 
 from fairrep.tabular.cells import Reading, require_typed
+from fairrep.tabular.everything import every_column
 from fairrep.tabular.features import Category, TableFeatures, is_identifier
 from fairrep.tabular.labelled import Labelled
 from fairrep.tabular.reading import ReadOptions, read_file, read_table
@@ -95,6 +96,20 @@ def test_a_stray_word_is_named_in_whichever_row_it_is(numbers, spelling):
     with pytest.raises(ValueError, match="'x' holds numbers, but also 'kg'"):
         Labelled.of(table, "y", ["s"])
     assert not Labelled.of(table, "y", ["s"], drop=["x"]).inputs.shape[1]
+
+
+@pytest.mark.parametrize("spelling", ["({})", "{}-", "{} kg"])
+def test_numbers_with_an_unread_sign_or_unit_are_no_identifier(spelling):
+    cells = [spelling.format(k / 4) if k % 2 else str(k) for k in range(200)]
+    with pytest.raises(ValueError, match="'x' holds numbers, but also"):
+        require_typed(pd.DataFrame({"x": cells}))
+    require_typed(pd.DataFrame({"postcode": [f"{1000 + k} AB" for k in range(200)]}))
+    require_typed(pd.DataFrame({"size": [spelling.format(k % 3) for k in range(200)]}))
+
+
+def test_an_audit_names_the_column_with_an_infinite_value(read):
+    with pytest.raises(ValueError, match="'b' holds numbers, but one row has 'inf'"):
+        every_column(read("a,b\n1,2.5\n2,inf\n").table)
 
 
 @pytest.mark.parametrize("row", [0, 1, 199])

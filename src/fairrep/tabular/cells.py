@@ -18,6 +18,7 @@ MANY_NUMBERS, FEW_WORDS = 20, 5
 FORMULA_START = r"[=+\-@\t\r]"  # a spreadsheet runs a cell that starts so
 NUMBER = r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{0} ']\d{{3}})+)(?:{1}\d*)?|{1}\d+)(?:[eE][-+]?\d+)?"
 CONVENTIONS = {".": NUMBER.format(",", r"\."), ",": NUMBER.format(".", ",")}
+SIGN_OR_UNIT = r"^\(|[-)]$| [a-z]{1,3}$"
 DATE = (
     r"(\d{1,4}|[A-Za-z]{3,9})([-/. ]+)(\d{1,2}|[A-Za-z]{3,9})([-/., ]+)(\d{1,4})(?:[ T]\d\d?:.*)?"
 )
@@ -114,7 +115,9 @@ def require_typed(table: pd.DataFrame) -> None:
             continue
         counts = column.astype("string").value_counts()
         words = counts[_words(counts.index.to_series())]
-        among_many = len(counts) > MANY_NUMBERS and len(words) < len(counts) / 4
+        # (2.1), 2.1- and 2.1 kg are no labels, however many of them there are.
+        labels = _words(words.index.to_series().str.replace(SIGN_OR_UNIT, "", regex=True))
+        among_many = len(counts) > MANY_NUMBERS and len(labels) < len(counts) / 4
         if len(words) and (among_many or words.sum() < min(FEW_WORDS, counts.sum() / 20)):
             raise ValueError(
                 f"column {column.name!r} holds numbers, but also {words.index[0]!r}; correct those "

@@ -5,7 +5,7 @@ import pandas as pd
 from pandas.api import types
 
 from fairrep.tabular.cells import as_days, category_keys, plain_columns, require_typed
-from fairrep.tabular.features import MOST_CATEGORIES, Category, feature_of, require_size
+from fairrep.tabular.features import MOST_CATEGORIES, Category, feature_of, numbers_of, require_size
 
 MOST_CODED_COLUMNS = 30  # more columns of whole numbers are counts or pixels, and not codes
 
@@ -21,7 +21,7 @@ def every_column(table: pd.DataFrame) -> tuple[np.ndarray, list[str], pd.DataFra
             coded[column.name] = column
         if types.is_numeric_dtype(column):
             # Every digit stays, as the lookup needs them all.
-            values = column.to_numpy(np.float64, na_value=np.nan)
+            values = numbers_of(column)
             gaps = np.isnan(values)
             blocks.append(np.where(gaps, 0 if gaps.all() else np.nanmean(values), values)[:, None])
             names.append(column.name)
