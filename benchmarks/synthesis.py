@@ -75,7 +75,8 @@ def _tabfairgdt(strength: float, train: pd.DataFrame, seed: int) -> pd.DataFrame
     model = TABFAIRGDT(
         protected_attribute=PROTECTED, target=LABEL, criterion="dp", dtype_map=kinds, seed=seed
     )
-    model.fit(train.astype(kinds), lamda=strength)
+    # Given pandas categories it confuses their codes, and its rows are far less realistic.
+    model.fit(train.copy(), lamda=strength)
     return model.generate(len(train))
 
 

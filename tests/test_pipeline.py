@@ -75,6 +75,8 @@ def test_from_an_image_archive_to_figure_5b(tmp_path, closed_url):
     assert target["mean"]["linear-sarl", 0] > 0.9
     assert target["status"]["linear-sarl", 1] == "1 of 1 empty"
     assert "resnet18" in target["setting"]["ml-arl", 0.1]
+    (note,) = (tmp_path / "logs/devices/fit/cifar100").iterdir()
+    assert note.name == "ml-arl.txt" and re.match(r"cpu .*float32", note.read_text())
     accuracy = pd.read_csv(tmp_path / "results/backbone/accuracy.csv")
     assert list(accuracy["part"]) == ["train", "validation", "test"]
 
@@ -86,20 +88,21 @@ def test_a_study_of_a_folder_of_images(tmp_path, closed_url):
         colour = 60 + 100 * bright + np.array([50 * red, 0, 0]) + random.integers(30, size=3)
         Image.new("RGB", (20, 20 + 9 * tall), tuple(colour)).save(tmp_path / f"photos/{number}.png")
         rows.append([f"{number}.png", ["dark", "bright"][bright], red, tall])
-    pd.DataFrame(rows, columns=["File", "=light", "red", "tall"]).to_csv(
-        tmp_path / "t.csv", sep=";"
-    )
+    rows[0][1] = "unsure"
+    pd.DataFrame(rows).to_csv(tmp_path / "t.csv", sep=";", header=False, index=False)
     torch.manual_seed(0)
     save_weights(CifarResNet(1), tmp_path / "net.safetensors")
     entry = {
         "file": "t.csv",
+        "names": "File,=light,red,tall",
+        "missing": ["unsure"],
         "target": "=light",
         "sensitive": ["red", "tall"],
         "images": {"folder": "photos", "column": "file", "backbone": "net.safetensors"},
         "methods": ["raw"],
     }
     set_up(tmp_path, closed_url, {"mine": entry}, seeds=[0])
-    snakemake(tmp_path, "mine")
+    assert "1 of 150 rows" in snakemake(tmp_path, "mine")
     table = pd.read_csv(tmp_path / "results/tables/mine.csv").set_index("metric")["mean"]
     assert table["target_accuracy"] > 0.95
     assert table["attacker_auc"] > 0.65

@@ -302,6 +302,12 @@ def test_arrow_backed_columns_give_the_features_of_plain_ones(tmp_path):
         np.testing.assert_array_equal(TableFeatures.fit(table).encode(table), expected)
 
 
+def test_a_sheet_keeps_a_time_with_its_zone(tmp_path):
+    table = pd.DataFrame({"seen": [pd.Timestamp("2021-05-01 10:30", tz="Europe/Rome")]})
+    write_table(tmp_path / "z.xlsx", table)
+    assert pd.Timestamp(pd.read_excel(tmp_path / "z.xlsx")["seen"][0]) == table["seen"][0]
+
+
 def test_npy_and_xlsx_refuse_what_they_cannot_hold(tmp_path):
     write_table(tmp_path / "z.npy", pd.DataFrame(np.eye(2)))
     np.testing.assert_array_equal(np.load(tmp_path / "z.npy"), np.eye(2))

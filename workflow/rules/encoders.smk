@@ -13,6 +13,7 @@ rule fit_sweep:
         gpu=lambda wildcards: gpus_wanted() if is_end_to_end(wildcards) else 0,
     params:
         method=method_of,
+        device_note=device_note,
         note=CRASH,
         last_crash=last_crash,
         code=method_code,

@@ -32,6 +32,7 @@ rule extract_image_features:
         gpu=lambda wildcards: gpus_wanted(),
     params:
         images=study_value("images"),
+        reading=study_values("names", "missing", "sheet"),
         device=CONFIG["device"],
         code=code_of("extract_image_features"),
     script:
@@ -53,6 +54,7 @@ rule prepare_own:
         study=study_values(
             "target", "sensitive", "drop", "categorical", "group_by", "independent_rows"
         ),
+        reading=study_values("names", "missing", "sheet", "categorical"),
         seeds=lambda wildcards: seeds_of(wildcards.study),
         code=code_of("prepare_own"),
     script:

@@ -71,6 +71,9 @@ class Study(Section):
     sensitive: Values[str] | None = None
     drop: list[str] = []
     categorical: list[str] = []
+    names: str | None = None
+    missing: list[str] = []
+    sheet: str | None = None
     group_by: str | None = None
     independent_rows: bool = False
     images: Images | None = None

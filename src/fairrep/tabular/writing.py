@@ -82,11 +82,14 @@ def _write_sheet(path: Path, table: pd.DataFrame) -> None:
         raise ValueError(
             f"xlsx holds {SHEET_ROWS:,} rows of {SHEET_COLUMNS:,} columns; write CSV or Parquet"
         )
-    # A sheet keeps 15 digits of a number.
-    long = [name for name, one in table.select_dtypes("integer").items() if one.abs().max() > 1e15]
+    # A sheet has no time zones, and keeps 15 digits of a number.
+    as_text = [*table.select_dtypes("datetimetz")]
+    as_text += [
+        name for name, one in table.select_dtypes("integer").items() if one.abs().max() > 1e15
+    ]
     with path.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
         try:
-            table.astype(dict.fromkeys(long, "string")).to_excel(book, index=False)
+            table.astype(dict.fromkeys(as_text, "string")).to_excel(book, index=False)
         except IllegalCharacterError:
             raise ValueError("xlsx cannot hold the control characters in this table") from None
         for row in book.book.active.iter_rows():

@@ -56,6 +56,10 @@ def is_end_to_end(wildcards):
     return CONFIG["end_to_end"]["enabled"] and study["data"] == "cifar100" and adversarial
 
 
+def device_note(wildcards):
+    return is_end_to_end(wildcards) and f"logs/devices/fit/{wildcards.study}/{wildcards.method}.txt"
+
+
 def dataset_of(wildcards):
     name = "images" if is_end_to_end(wildcards) else "dataset"
     return f"results/studies/{wildcards.study}/{name}.safetensors"
