@@ -49,6 +49,18 @@ def test_the_groups_are_gone_from_the_table_and_from_new_rows(lent):
         assert after.index.equals(before.index) and after.dtypes.equals(before.dtypes)
 
 
+def test_the_guesses_cannot_be_turned_round():
+    random, s = coin()
+    table = pd.DataFrame(random.integers(30, size=(ROWS, 12)) + s[:, None]).map("c{}".format)
+    repair = Repair(None).fit(table, sensitive_features=s)
+    assert abs(outside_auc(repair.transform(table, sensitive_features=s), s) - 0.5) < 0.03
+    # Under another index the same rows count as later ones, and are evened out too well.
+    again = table.set_axis(table.index + 1)
+    assert outside_auc(repair.transform(again, sensitive_features=s), s) < 0.46
+    with pytest.raises(BudgetError, match="exceeded"):
+        repair.set_params(max_auc=0.55).transform(again, sensitive_features=s)
+
+
 def test_little_changes_and_the_columns_keep_their_distributions(lent):
     repair, table, sex = lent
     before = table[:6000]

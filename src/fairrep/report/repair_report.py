@@ -114,6 +114,11 @@ class RepairReport:
             pd.DataFrame([one.leak.scores for one in result.findings]).max()
             for result in (self.before, self.release.audit)
         ]
+        # Which columns get an attacker of their own differs between the two tables.
+        sides = [
+            one.groupby(one.index.str.replace(r"^text of .*", "text", regex=True), sort=False).max()
+            for one in sides
+        ]
         return _side_by_side(sides).rename_axis("Attacker").reset_index()
 
     def _groups(self) -> pd.DataFrame:

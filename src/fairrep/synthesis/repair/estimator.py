@@ -107,7 +107,7 @@ class Repair(BaseEstimator):
         check_is_fitted(self)
         X = native(X)
         task = self.plan_.matched(_task(X, sensitive_features, groups, self.readings_)[0])
-        is_new = check_rows and task.digest() != getattr(self, "_audited", None)
+        is_new = check_rows and task.digest != self.plan_.own_digest
         if is_new:
             self.plan_.require_like(task)
         if is_new and self.max_auc is not None and task.can_be_audited(FEWEST_ROWS):
@@ -152,12 +152,11 @@ class Repair(BaseEstimator):
             return None
         task = plan.matched(task)
         release = Release.of(plan, task, self.max_auc, self.waive_under, self.seed_)
-        if plan.innocent and release.audit.leaks:
+        if plan.innocent and release.audit.leaks and not release.verdict.met:
             release = Release.of(
                 plan.suspicious(), task, self.max_auc, self.waive_under, self.seed_
             )
         self.plan_, self.audit_, self.verdict_ = release.plan, release.audit, release.verdict
-        self._audited = task.digest()
         return release
 
     def notes_on(self, task: Task) -> list[str]:

@@ -9,9 +9,11 @@ import pandas as pd
 
 from fairrep.core.labels import Labels
 from fairrep.core.messages import find_columns, name_key
+from fairrep.core.parallel import in_parallel
 from fairrep.encoders.likeness import Histogram, require_like
 from fairrep.synthesis.columns.domain import Domain
 from fairrep.synthesis.columns.model import ColumnModel
+from fairrep.synthesis.columns.network import Network
 from fairrep.synthesis.columns.ordering import information, tells_nothing
 from fairrep.synthesis.columns.sheet import Sheet, domains_of
 from fairrep.synthesis.repair.task import Task, classes_of
@@ -32,6 +34,8 @@ class Plan:
     kept: list[str]  # copied along, and not modelled
     left_out: dict[str, str]  # column: why
     histograms: list[Histogram]
+    own_network: Network  # for the table of the fit
+    own_digest: str
 
     @classmethod
     def fit(
@@ -64,13 +68,18 @@ class Plan:
             for name, attribute in zip(task.sensitive, sensitive, strict=True)
         ]
         domains = [*hidden, *map(sheet.domain, given), *innocent, *others]
-        bins = _bins(domains, task.sample(MOST_TRAINING_ROWS))
-        model = ColumnModel.fit(domains, bins, len(hidden), seed)
+        sample = task.sample(MOST_TRAINING_ROWS)
+        bins = _bins(domains, sample)
+        model, own_model = in_parallel(
+            lambda rows: ColumnModel.fit(domains, rows, len(hidden), seed),
+            [bins, bins[:, _resampled(sample, seed)]],
+        )
         histograms = [
             Histogram.of(_known(domain, own), len(domain.keys))
             for domain, own in zip(domains, bins, strict=True)
         ]
-        return cls(model, given, len(innocent), kept, left_out, histograms)
+        plan = cls(model, given, len(innocent), kept, left_out, histograms, own_model.network, "")
+        return replace(plan, own_digest=plan.matched(task).digest)
 
     @property
     def sensitive(self) -> list[Domain]:
@@ -135,7 +144,9 @@ class Plan:
         digest = hashlib.sha256(f"{seed}".encode() + bins.tobytes())
         digest.update(pd.util.hash_pandas_object(sheet.typed.index).to_numpy().tobytes())
         fixed = len(self.given) + self.innocent
-        positions = self.model.repair(bins, fixed, people, int.from_bytes(digest.digest()[:8]))
+        is_own = task.digest == self.own_digest
+        model = replace(self.model, network=self.own_network) if is_own else self.model
+        positions = model.repair(bins, fixed, people, int.from_bytes(digest.digest()[:8]))
         moves = list(zip(self.columns, positions, strict=True))[len(self.given) :]
         tables = []
         for form, table in vars(sheet).items():
@@ -143,6 +154,19 @@ class Plan:
             columns = {name: new.get(name, column) for name, column in table.items()}
             tables.append(pd.concat(columns, axis=1))
         return replace(task, sheet=Sheet(*tables))
+
+
+def _resampled(task: Task, seed: int) -> np.ndarray:
+    """A bootstrap sample of the people's rows.
+
+    A network that knows a table's very rows also evens out their chance differences. Whatever some
+    rows then show, the others show the opposite, and an attacker need only turn the guesses round.
+    One that learned from a sample errs by as much as chance does.
+    """
+    rows = np.arange(len(task.sheet))
+    people = rows if task.people.codes is None else pd.factorize(task.people.codes)[0]
+    drawn = np.random.default_rng([seed, len(rows)]).choice(people.max() + 1, people.max() + 1)
+    return rows.repeat(np.bincount(drawn, minlength=len(drawn))[people])
 
 
 def _columns_to_repair(

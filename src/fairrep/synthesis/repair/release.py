@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from fairrep.leakage import noise
 from fairrep.leakage.audit import audit
-from fairrep.leakage.findings import AuditResult
+from fairrep.leakage.findings import AuditResult, Finding
 from fairrep.leakage.verdict import Verdict
 from fairrep.synthesis.repair.clues import telling_clues
 from fairrep.synthesis.repair.plan import Plan
@@ -51,7 +52,7 @@ def audit_table(plan: Plan, task: Task, seed: int, most: int = MOST_AUDITED_ROWS
     given = {
         one.name: np.array(one.class_names)[one.values] for one in classes_of(table[plan.given])
     }
-    return audit(
+    found = audit(
         pd.concat(attacked, axis=1),
         pd.DataFrame(given, table.index) if given else None,
         task.sensitive,
@@ -59,6 +60,19 @@ def audit_table(plan: Plan, task: Task, seed: int, most: int = MOST_AUDITED_ROWS
         people,
         random_state=seed,
     )
+    return replace(found, findings=tuple(map(_turned_round, found.findings)))
+
+
+def _turned_round(finding: Finding) -> Finding:
+    """An attacker who is wrong beyond chance can guess the opposite. Too even a table allows it."""
+    leak = finding.leak
+    clearly_wrong = 0.5 - noise.luck(finding.family) * leak.errors
+    aucs = {name: np.where(one < clearly_wrong, 1 - one, one) for name, one in leak.aucs.items()}
+    leak = replace(leak, aucs=aucs)
+    limits = leak.limits(finding.family)
+    if finding.certified:
+        limits["upper"] = np.fmax(finding.limits["upper"], limits["auc"])
+    return replace(finding, leak=leak, limits=limits)
 
 
 def _without_rare_names(plan: Plan, task: Task) -> Task:

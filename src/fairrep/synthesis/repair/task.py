@@ -41,6 +41,7 @@ class Task:
         count = len(task.sheet) if people is None else len(np.unique(people))
         return count >= rows and bool((task.sensitive.nunique() > 1).all())
 
+    @cached_property
     def digest(self) -> str:
         people = pd.Series(self.people.codes, dtype=float)
         hashes = map(pd.util.hash_pandas_object, [self.sheet.typed, self.sensitive, people])
@@ -51,7 +52,7 @@ class Task:
 
     def shuffled(self) -> "Task":
         """In an order that only who has the table can work out."""
-        task = self.take(np.random.default_rng(int(self.digest(), 16)).permutation(len(self.sheet)))
+        task = self.take(np.random.default_rng(int(self.digest, 16)).permutation(len(self.sheet)))
         typed, written = (table.reset_index(drop=True) for table in vars(task.sheet).values())
         return Task(Sheet(typed, written), task.sensitive.reset_index(drop=True), task.people)
 
