@@ -19,7 +19,7 @@ MAX_CATEGORIES = 500
 @dataclass(frozen=True)
 class Column:
     values: pd.Series  # the distinct values in order, after the missing one if there is any
-    shares: np.ndarray
+    counts: np.ndarray
     numeric: bool
 
     @classmethod
@@ -33,7 +33,7 @@ class Column:
                 f"column {column.name!r} has {len(first):,} categories and the limit is "
                 f"{MAX_CATEGORIES}; if it is an identifier, leave it out"
             )
-        return cls(column.iloc[first].reset_index(drop=True), counts / len(column), numeric)
+        return cls(column.iloc[first].reset_index(drop=True), counts, numeric)
 
     @property
     def name(self) -> str:
@@ -44,9 +44,23 @@ class Column:
         return 1 if self.numeric else len(self.values)
 
     @cached_property
+    def shares(self) -> np.ndarray:
+        return self.counts / self.counts.sum()
+
+    @cached_property
     def edges(self) -> np.ndarray:
         """Value k holds the ranks from edges[k] to edges[k + 1]."""
         return 2 * np.concatenate([[0], np.cumsum(self.shares)]) - 1
+
+    @cached_property
+    def middles(self) -> np.ndarray:
+        """Of each value's ranks."""
+        return (self.edges[:-1] + self.edges[1:]) / 2
+
+    @cached_property
+    def _in_order(self) -> np.ndarray:
+        """The positions of the fitted rows, sorted. Each row holds an equal share of the ranks."""
+        return np.arange(len(self.counts)).repeat(self.counts)
 
     @cached_property
     def _known(self) -> pd.Index:
@@ -73,7 +87,13 @@ class Column:
 
     def positions_in(self, block: np.ndarray) -> np.ndarray:
         """The same for encoded rows."""
-        return np.searchsorted(self.edges[1:-1], block[:, 0]) if self.numeric else block.argmax(1)
+        return self.positions_at(block[:, 0]) if self.numeric else block.argmax(1)
+
+    def positions_at(self, ranks: np.ndarray) -> np.ndarray:
+        """Looked up, which is much faster than a search among the edges."""
+        half = np.float64(len(self._in_order) / 2)
+        rows = np.ceil(np.fmin(ranks, 1) * half + (half - 1))  # fmin also makes NaN the highest
+        return self._in_order.take(rows.astype(int), mode="clip")
 
     def values_at(self, positions: np.ndarray) -> pd.Series:
         return self.values.take(positions).reset_index(drop=True)

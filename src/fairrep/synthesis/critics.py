@@ -110,7 +110,7 @@ class FairnessCritic(Critic):
 
     def __call__(self, generated: np.ndarray, groups: np.ndarray) -> np.ndarray:
         self.learner.learn(balanced_gradient(self.learner.forward(generated), groups, self.shares))
-        logits = self.learner.forward(generated)
+        logits = self.learner.again()
         if self.minimax:
             return self.learner.backward(-balanced_gradient(logits, groups, self.shares))
         # Our generator aims at an even guess, not a wrong one, which would be as telling.

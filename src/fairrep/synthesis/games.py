@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Generic, TypeVar
 
 import numpy as np
+import torch
 
 from fairrep.core.networks import BatchedMLP, batch_rows, generators
 from fairrep.synthesis.passes import Learner, Memory, columns_first, one_thread, product_dtype
@@ -27,7 +28,8 @@ class Batches:
     """Each step's rows of `table`, for a member per seed. More steps only add batches."""
 
     def __init__(self, table: np.ndarray, seeds: Sequence[int], size: int, steps: int) -> None:
-        self.table, self.seeds, self.size, self.steps = table, seeds, size, steps
+        self.table, self.size, self.steps = table, size, steps
+        self.seeds, self.owners = np.unique(seeds, return_inverse=True)  # a sweep has only one
 
     @cached_property
     def _order(self) -> np.ndarray:
@@ -35,7 +37,7 @@ class Batches:
         return np.asarray(batch_rows(counts, self.size, self.steps, generators(self.seeds)))
 
     def __getitem__(self, step: int) -> np.ndarray:
-        return columns_first(self.table.take(self._order[step], axis=0))
+        return columns_first(self.table.take(self._order[step], axis=0)).take(self.owners, axis=1)
 
 
 class Game(ABC, Generic[Model]):
@@ -77,7 +79,8 @@ class Game(ABC, Generic[Model]):
         if not self.done:
             self.warm_up()
         while self.done < until:
-            self.turn(self.batches[self.done], np.random.default_rng([self.done, 1]))
+            with torch.inference_mode():  # spares each call autograd's bookkeeping
+                self.turn(self.batches[self.done], np.random.default_rng([self.done, 1]))
             self.done += 1
             if self.schedule.progress:
                 self.schedule.progress(self.done / self.schedule.steps)

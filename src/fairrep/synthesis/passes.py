@@ -65,14 +65,21 @@ class Frozen:
         self.members = len(self.weights[0])
 
     def forward(self, x: np.ndarray) -> np.ndarray:
-        values = self._tensor(x)
+        self.shape = x.shape
+        return self._outputs(self._tensor(x))
+
+    def again(self) -> np.ndarray:
+        """`forward` on the same inputs, which need no second conversion."""
+        return self._outputs(self.inputs[0])
+
+    def _outputs(self, values: torch.Tensor) -> np.ndarray:
         self.inputs: list[torch.Tensor] = []
         for bias, weight in self.layers:
             if self.inputs:
                 self._activate(values)
             self.inputs.append(values)
             values = torch.baddbmm(bias, weight, values)
-        return self._array(values, x.shape)
+        return self._array(values, self.shape)
 
     def backward(self, gradient: np.ndarray) -> np.ndarray:
         """From the gradient of the last `forward`'s outputs to that of its inputs."""
@@ -93,8 +100,13 @@ class Frozen:
 
     def _times_slopes(self, gradient: torch.Tensor, hidden: torch.Tensor) -> torch.Tensor:
         if self.slope:
-            return torch.ops.aten.leaky_relu_backward.default(gradient, hidden, self.slope, True)
-        gradient.view(BITS[self.dtype]).mul_(hidden.view(BITS[self.dtype]).sign())
+            return torch.ops.aten.leaky_relu_backward.grad_input(
+                gradient, hidden, self.slope, True, grad_input=gradient
+            )
+        bits = gradient.view(BITS[self.dtype])
+        torch.ops.aten.threshold_backward.grad_input(
+            bits, hidden.view(bits.dtype), 0, grad_input=bits
+        )
         return gradient
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:

@@ -16,9 +16,8 @@ Back = Callable[[np.ndarray], np.ndarray]  # from the gradient of a result to th
 class RowHead:
     def __init__(self, codec: Codec) -> None:
         columns = codec.columns.values()
-        self.edges = [one.edges for one in columns if one.numeric]
-        self.middles = [(edges[:-1] + edges[1:]) / 2 for edges in self.edges]
-        self.numeric = len(self.edges)
+        self.numbers = [one for one in columns if one.numeric]
+        self.numeric = len(self.numbers)
         widths = np.array([one.width for one in columns if not one.numeric], dtype=int)
         self.blocks = [slice(*ends) for ends in pairwise([0, *widths.cumsum()])]
         self.owners = np.arange(len(widths)).repeat(widths)  # each category's column
@@ -42,10 +41,8 @@ class RowHead:
     def snap(self, rows: np.ndarray) -> np.ndarray:
         """The rows as they are after decoding, so that nothing hides between two real values."""
         snapped = rows.copy()
-        for number, (edges, middles) in enumerate(zip(self.edges, self.middles, strict=True)):
-            ranks = snapped[number].reshape(-1)
-            order = ranks.argsort()  # a search in order saves more than the sorting costs
-            ranks[order] = middles[edges[1:-1].searchsorted(ranks[order])]
+        for ranks, column in zip(snapped, self.numbers, strict=False):
+            ranks[:] = column.middles.take(column.positions_at(ranks))
         return snapped
 
     def error_gradient(self, outputs: np.ndarray, rows: np.ndarray, rank_sd: float) -> np.ndarray:
