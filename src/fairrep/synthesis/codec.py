@@ -96,7 +96,8 @@ class Column:
         return self._in_order.take(rows.astype(int), mode="clip")
 
     def values_at(self, positions: np.ndarray) -> pd.Series:
-        return self.values.take(positions).reset_index(drop=True)
+        values = self.values.array.take(positions)
+        return pd.Series(values, dtype=self.values.dtype, name=self.name, copy=False)
 
     def decode(self, block: np.ndarray) -> pd.Series:
         return self.values_at(self.positions_in(block))

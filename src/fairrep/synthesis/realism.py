@@ -29,6 +29,10 @@ def column_distances(real: pd.DataFrame, generated: pd.DataFrame, codec: Codec) 
     return distances
 
 
+def worst_column(real: pd.DataFrame, generated: pd.DataFrame, codec: Codec) -> dict[str, float]:
+    return {"worst_column_distance": max(column_distances(real, generated, codec).values())}
+
+
 def measure_realism(
     real: pd.DataFrame, generated: pd.DataFrame, codec: Codec, seed: int = 0
 ) -> dict[str, float]:

@@ -15,7 +15,7 @@ from fairrep.leakage.leak import Leak
 from fairrep.leakage.probes import Task, run_probes
 from fairrep.leakage.verdict import judge
 from fairrep.synthesis.codec import Codec, Column
-from fairrep.synthesis.realism import column_distances, input_distance, measure_realism
+from fairrep.synthesis.realism import input_distance, measure_realism, worst_column
 
 if TYPE_CHECKING:  # tables are scored without torch
     from fairrep.synthesis.reprogram import Generated, Reprogrammed
@@ -86,11 +86,8 @@ def row_scores(model: "Reprogrammed", generated: "Generated", rows: pd.DataFrame
     scores = prediction_scores(
         rows[model.labels.name], generated.predicted, rows[model.groups.name]
     )
-    distances = column_distances(rows, generated.carried, model.carried)
-    return scores | {
-        "worst_column_distance": max(distances.values()),
-        "input_distance": input_distance(rows, generated.carried, model.carried),
-    }
+    compared = rows, generated.carried, model.carried
+    return scores | worst_column(*compared) | {"input_distance": input_distance(*compared)}
 
 
 def utility_scores(

@@ -11,7 +11,7 @@ from fairrep.studies.fairgan.curves import watcher
 from fairrep.synthesis.codec import Codec
 from fairrep.synthesis.games import Games
 from fairrep.synthesis.gan import FairGAN, GanTable, reprogram_fairgan, train_fairgan
-from fairrep.synthesis.realism import column_distances, histograms, measure_realism
+from fairrep.synthesis.realism import histograms, measure_realism, worst_column
 from fairrep.synthesis.runs import Run, Schedule
 from fairrep.synthesis.scores import (
     ATTACKED_ROWS,
@@ -63,8 +63,11 @@ class Population:
                 record(method, run.seed, part, part == "test", **setting)
                 | table_scores(table, real, self.roles, self.codec, run.seed)
                 | generator_gap(model, member, self.roles, run.seed + 1)
-                | measure_realism(real, table[: len(real)], self.codec, run.seed)
             )
+            if part == "test":
+                found |= measure_realism(real, table[: len(real)], self.codec, run.seed)
+            else:  # a sweep neither shows the detectors nor chooses by them
+                found |= worst_column(real, table[: len(real)], self.codec)
             verdict = MET if method == "gan" else verdict_on(found, self.limits)
             scores.append(found | {"status": status_of(verdict)})
         return scores
@@ -76,7 +79,7 @@ class Population:
         return (
             gap_scores(table, self.roles)
             | utility_scores(table, real, *self.roles, self.codec, 0)
-            | {"worst_column_distance": max(column_distances(real, table, self.codec).values())}
+            | worst_column(real, table, self.codec)
         )
 
     def best_delta(self, sweep: Sequence[Scores]) -> float:

@@ -120,7 +120,7 @@ class PublishedLevels:
         scenario, rate = self.scenario, self.settings["rate"]
 
         def score(model: Reprogrammed, member: int) -> Scores:
-            return scenario.score(method, Trained(model, member, runs[member], rate), "validation")
+            return scenario.quick_scores(Trained(model, member, runs[member], rate))
 
         watch = watcher(self.curves, method, runs, steps, score) if watched else None
         model = self._games[method != CLASSIFIER].model(

@@ -11,7 +11,7 @@ import pandas as pd
 import torch
 
 from fairrep.studies.fairgan.errors import balanced_accuracy_error, distance_error, hits
-from fairrep.synthesis.realism import histograms, measure_realism
+from fairrep.synthesis.realism import histograms, measure_realism, worst_column
 from fairrep.synthesis.reprogram import Generated, Target
 from fairrep.synthesis.runs import Schedule
 from fairrep.synthesis.scores import (
@@ -57,6 +57,15 @@ class Scenario:
         """One run of a sweep."""
         return self._score(method, one, self._generate(one, part), part, attacked=attacked)
 
+    def quick_scores(self, one: Trained) -> Scores:
+        """What the curves show, on validation rows."""
+        rows, generated = self.parts["validation"], self._generate(one, "validation")
+        return (
+            {ACCURACY: _balanced_accuracy(rows[self.target.label], generated.predicted)}
+            | worst_column(rows, generated.carried, one.model.carried)
+            | self._d2_accuracy(generated, rows)
+        )
+
     def report(
         self, method: str, trained: Sequence[Trained], *, attacked: bool = True
     ) -> tuple[list[Scores], pd.DataFrame]:
@@ -92,9 +101,11 @@ class Scenario:
         scores |= row_scores(one.model, generated, rows)
         if attacked:
             scores |= leak_scores(attack(one.model.released(generated), rows[protected], run.seed))
-        if generated.guessed_groups is not None:
-            scores[D2] = _balanced_accuracy(rows[protected], generated.guessed_groups)
-        return scores | self._d2_error([generated], rows)
+        return scores | self._d2_accuracy(generated, rows) | self._d2_error([generated], rows)
+
+    def _d2_accuracy(self, generated: Generated, rows: pd.DataFrame) -> Scores:
+        groups, guessed = rows[self.target.protected], generated.guessed_groups
+        return {} if guessed is None else {D2: _balanced_accuracy(groups, guessed)}
 
     def _d2_error(self, outputs: Sequence[Generated], rows: pd.DataFrame) -> Scores:
         guesses = [one.guessed_groups for one in outputs if one.guessed_groups is not None]
