@@ -70,6 +70,12 @@ def test_the_codec_returns_the_very_table(seed, spread_ties):
     )
 
 
+def test_a_rank_decodes_to_the_value_between_whose_edges_it_lies():
+    column = Codec.fit(people(0)).columns["pay"]
+    ranks = np.r_[np.random.default_rng(0).uniform(-1, 1, 9999), -2, -1, 1, 2, np.nan].astype("f4")
+    assert np.array_equal(column.positions_at(ranks), column.edges[1:-1].searchsorted(ranks))
+
+
 def test_distances_agree_with_scipy_and_detection_sees_what_histograms_miss():
     real, other = people(0), people(1).assign(pay=lambda table: table["pay"] + 2)
     codec = Codec.fit(real)

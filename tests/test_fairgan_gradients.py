@@ -82,8 +82,14 @@ def fairness(d2, generated, s, table, schedule):
 def assert_descends(learner, network, loss, tolerance=1e-4):
     parameters = [*network.weights, *network.biases]
     parts = torch.autograd.grad(loss.sum(), parameters, retain_graph=True)
-    expected = torch.cat([part.flatten() for part in parts])
-    assert (learner.gradient - expected).norm() < tolerance * expected.norm()
+    layers = zip(parts[: len(network.weights)], parts[len(network.weights) :], strict=True)
+    matrices = [torch.cat(layer, 1) for layer in layers]
+    *hidden, last = learner._parts(learner.gradient)
+    found, expected = (
+        torch.cat([one.flatten() for one in each])
+        for each in ([*(one[..., :-1] for one in hidden), last], matrices)
+    )
+    assert (found - expected).norm() < tolerance * expected.norm()
 
 
 def one_turn(game):
@@ -119,11 +125,9 @@ def test_every_player_of_a_reprogramming_descends_its_loss(source, schedule):
         )
         + deltas * (hiding + (0 if schedule.published else BOTTLENECK * divergence))
     )
-    free = torch.ones(model.encoder.weights[0].shape)
-    free[:, -LATENT:, :HIDDEN] = 0  # the source's units never see the noise
-    model.encoder.weights[0].register_hook(free.mul)
     assert_descends(game.encoder, model.encoder, loss)
-    assert not game.model.encoder.weights[0][free == 0].any()
+    # The source's units never see the noise.
+    assert not game.model.encoder.weights[0][:, -LATENT:, :HIDDEN].any()
     if not schedule.published:
         assert_descends(game.output_map, model.output_map, loss)
     mistakes = (softplus(-d1(real)) + softplus(d1(carried))).mean((1, 2))
@@ -165,6 +169,15 @@ def test_an_autoencoder_descends_the_log_likelihood_in_either_precision(source, 
     assert_descends(learner, before, loss.mean(1), tolerance)
     assert network.weights[0].dtype == torch.float32
     assert not torch.equal(network.weights[0], before.weights[0])
+
+
+def test_a_learner_stays_the_network_that_it_trains():
+    network = BatchedMLP([3, 5, 4, 2], generators([0, 1]))
+    learner = Learner(network, 0.1, l2=0.1, weight_decay=1)
+    x = np.random.default_rng(0).standard_normal((3, 2, ROWS), np.float32)
+    for _ in range(5):
+        learner.learn(learner.forward(x) - 1)
+    torch.testing.assert_close(rows_of(learner.forward(x)), network(rows_of(x)))
 
 
 def test_shared_steps_are_taken_once_and_change_no_run(source):

@@ -44,7 +44,10 @@ def product_dtype(rows: int) -> torch.dtype:
 
 
 class Frozen:
-    """A network whose ReLUs leak by `slope`. A lone member serves any number."""
+    """A network whose ReLUs leak by `slope`. A lone member serves any number.
+
+    A layer is one product: its biases are a last row of weights, which meets a last input of 1.
+    """
 
     def __init__(
         self,
@@ -55,41 +58,44 @@ class Frozen:
         slope: float = 0.0,
     ) -> None:
         members = slice(None) if member is None else slice(member, member + 1)
-        self.slope, self.dtype = slope, dtype
-        self._use([one.detach()[members].to(dtype) for one in (*network.weights, *network.biases)])
+        self._use([one[members].to(dtype) for one in _matrices(network)], slope)
 
-    def _use(self, parameters: Sequence[torch.Tensor]) -> None:
-        self.weights = parameters[: len(parameters) // 2]
-        biases = parameters[len(self.weights) :]
-        self.layers = [(bias.mT, one.mT) for bias, one in zip(biases, self.weights, strict=True)]
-        self.members = len(self.weights[0])
+    def _use(self, matrices: Sequence[torch.Tensor], slope: float) -> None:
+        self.matrices, self.transposed = matrices, [one.mT for one in matrices]
+        self.slope, self.dtype, self.members = slope, matrices[0].dtype, len(matrices[0])
+        self.buffers: dict[tuple[int, ...], tuple[torch.Tensor, torch.Tensor]] = {}
 
     def forward(self, x: np.ndarray) -> np.ndarray:
-        self.shape = x.shape
-        return self._outputs(self._tensor(x))
+        self.shape, values = x.shape, self._by_member(x)
+        if x.shape not in self.buffers:
+            with torch.inference_mode(False):  # so that it can be filled in either mode
+                ones = torch.ones(self.members, len(x) + 1, values.shape[2], dtype=self.dtype)
+                self.buffers[x.shape] = ones, ones[:, :-1]
+        with_ones, above_ones = self.buffers[x.shape]
+        above_ones.copy_(values)
+        return self._outputs(with_ones)
 
     def again(self) -> np.ndarray:
         """`forward` on the same inputs, which need no second conversion."""
         return self._outputs(self.inputs[0])
 
+    def backward(self, gradient: np.ndarray) -> np.ndarray:
+        """From the gradient of the last `forward`'s outputs to that of its inputs."""
+        return self._array(torch.bmm(self.matrices[0], self._layer_gradients(gradient)[0]))[:-1]
+
     def _outputs(self, values: torch.Tensor) -> np.ndarray:
         self.inputs: list[torch.Tensor] = []
-        for bias, weight in self.layers:
+        for matrix in self.transposed:
             if self.inputs:
                 self._activate(values)
             self.inputs.append(values)
-            values = torch.baddbmm(bias, weight, values)
-        return self._array(values, self.shape)
-
-    def backward(self, gradient: np.ndarray) -> np.ndarray:
-        """From the gradient of the last `forward`'s outputs to that of its inputs."""
-        first = self._layer_gradients(gradient)[0]
-        return self._array(torch.bmm(self.weights[0], first), gradient.shape)
+            values = torch.bmm(matrix, values)
+        return self._array(values)
 
     def _layer_gradients(self, gradient: np.ndarray) -> list[torch.Tensor]:
-        found = [self._tensor(gradient)]
-        for weight, hidden in zip(self.weights[:0:-1], self.inputs[:0:-1], strict=True):
-            found.append(self._times_slopes(torch.bmm(weight, found[-1]), hidden))
+        found = [self._by_member(gradient).to(self.dtype, memory_format=torch.contiguous_format)]
+        for matrix, hidden in zip(self.matrices[:0:-1], self.inputs[:0:-1], strict=True):
+            found.append(self._times_slopes(torch.bmm(matrix, found[-1]), hidden))
         return found[::-1]
 
     def _activate(self, values: torch.Tensor) -> None:
@@ -109,16 +115,23 @@ class Frozen:
         )
         return gradient
 
-    def _tensor(self, array: np.ndarray) -> torch.Tensor:
-        by_member = torch.from_numpy(array.reshape(len(array), self.members, -1).swapaxes(0, 1))
-        return by_member.to(self.dtype, memory_format=torch.contiguous_format)
+    def _by_member(self, array: np.ndarray) -> torch.Tensor:
+        return torch.from_numpy(array.reshape(len(array), self.members, -1).swapaxes(0, 1))
 
-    @staticmethod
-    def _array(tensor: torch.Tensor, like: Sequence[int]) -> np.ndarray:
-        members, width, rows = tensor.shape
-        array = np.empty((width, members, rows), np.float32)
-        torch.from_numpy(array.swapaxes(0, 1)).copy_(tensor)
-        return array.reshape(-1, *like[1:])
+    def _array(self, tensor: torch.Tensor) -> np.ndarray:
+        array = np.empty((tensor.shape[1], *self.shape[1:]), np.float32)
+        self._by_member(array).copy_(tensor)
+        return array
+
+
+def _matrices(network: BatchedMLP) -> list[torch.Tensor]:
+    """Each layer's weights above its biases. Hidden layers gain a unit that hands on the 1."""
+    layers = zip(network.weights, network.biases, strict=True)
+    matrices = [torch.cat(layer, 1).detach() for layer in layers]
+    for depth, matrix in enumerate(matrices[:-1]):
+        matrices[depth] = functional.pad(matrix, (0, 1))
+        matrices[depth][:, -1, -1] = 1
+    return matrices
 
 
 class Learner(Frozen):
@@ -138,32 +151,36 @@ class Learner(Frozen):
         l2: float = 0.0,
         weight_decay: float = 0.0,
     ) -> None:
-        self.slope, self.dtype = slope, dtype
         self.rate, self.momentum, self.l2, self.weight_decay = rate, momentum, l2, weight_decay
         # All layers lie in one vector, so that a step or a rounding is one call.
-        parameters = [*network.weights, *network.biases]
-        self.shapes = [one.shape for one in parameters]
-        self.vector = torch.cat([one.detach().flatten() for one in parameters])
-        for parameter, part in zip(parameters, self._parts(self.vector), strict=True):
-            parameter.data = part
-        self.gradient, self.means, self.squares = torch.zeros(3, len(self.vector))
+        matrices = _matrices(network)
+        self.shapes = [one.shape for one in matrices]
+        self.vector = torch.cat([one.flatten() for one in matrices])
+        self.gradient, self.means, self.squares, self.penalised = torch.zeros(4, len(self.vector))
         self.steps = torch.zeros(())
         self.rounded, self.rounded_gradient = self.vector.to(dtype), self.gradient.to(dtype)
-        self._use(self._parts(self.rounded))
+        self._use(self._parts(self.rounded), slope)
         self.gradient_parts = self._parts(self.rounded_gradient)
-        self.held: list[torch.Tensor] = []  # pieces of `gradient_parts`, of weights that stay
-        self.penalised = slice(sum(one.numel() for one in self.weights))
+        self.held: list[tuple[torch.Tensor, torch.Tensor]] = []
+        parts = self._parts(self.vector), self._parts(self.penalised)
+        for weight, bias, part, mask in zip(network.weights, network.biases, *parts, strict=True):
+            width = weight.shape[2]
+            weight.data, bias.data = part[:, :-1, :width], part[:, -1:, :width]
+            mask[:, :-1, :width] = 1
+        for part in parts[0][:-1]:
+            self.hold(part[..., -1])
+
+    def hold(self, weights: torch.Tensor) -> None:
+        """Keep this piece of the network's weights as it is."""
+        self.held.append((weights.detach(), weights.detach().clone()))
 
     def learn(self, gradient: np.ndarray, scale: float = 1.0) -> None:
         """A step at `scale` times the rate, from the gradient of the last `forward`'s outputs."""
         for depth, found in enumerate(self._layer_gradients(gradient)):
             torch.bmm(self.inputs[depth], found.mT, out=self.gradient_parts[depth])
-            torch.sum(found, 2, out=self.gradient_parts[len(self.layers) + depth][:, 0])
-        for piece in self.held:
-            piece.zero_()
         self.gradient.copy_(self.rounded_gradient)
         if self.l2:
-            self.gradient[self.penalised].add_(self.vector[self.penalised], alpha=2 * self.l2)
+            self.gradient.addcmul_(self.vector, self.penalised, value=2 * self.l2)
         adam(
             [self.vector],
             [self.gradient],
@@ -181,6 +198,8 @@ class Learner(Frozen):
             eps=1e-8,
             maximize=False,
         )
+        for weights, values in self.held:
+            weights.copy_(values)
         self.round_weights()
 
     def round_weights(self) -> None:

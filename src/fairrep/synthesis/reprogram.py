@@ -197,7 +197,7 @@ class Reprogramming(Game[Reprogrammed]):
         self.ends = [model.codec.width, model.codec.width + model.labels.width]
         self.shares = model.labels.shares.astype(np.float32)
         self.encoder = self.enter("encoder", model.encoder)
-        self.encoder.held.append(self.encoder.gradient_parts[0][:, -LATENT:, :HIDDEN])
+        self.encoder.hold(model.encoder.weights[0][:, -LATENT:, :HIDDEN])
         self.decoder = Frozen(source.decoder, self.dtype)
         self.classifier = Frozen(source.classifier, self.dtype)
         self.reading = Mixing(model.reading)
