@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from fairrep.core.messages import require_columns
-from fairrep.core.networks import BatchedMLP, generators, one_cycle
+from fairrep.core.networks import BatchedMLP, generators, one_cycle, quick_products
 from fairrep.synthesis.codec import Codec
 from fairrep.synthesis.critics import FairnessCritic, RealismCritic
 from fairrep.synthesis.games import Batches, Game, Watch
@@ -52,6 +52,7 @@ class FairGAN:
     columns: list[str]
 
     @one_thread()
+    @quick_products()
     def sample(self, rows: int, member: int = 0, seed: int = 0) -> pd.DataFrame:
         """A table with the training table's columns and types."""
         random, head, mapped = np.random.default_rng(seed), RowHead(self.codec), None
