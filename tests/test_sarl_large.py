@@ -11,7 +11,7 @@ from sklearn.preprocessing import KernelCenterer
 from fairrep import SARL
 from fairrep.core.splits import Rows, Split
 from fairrep.encoders.sarl import regression
-from fairrep.encoders.sarl.kernels import FeatureMap
+from fairrep.encoders.sarl.kernels import FeatureMap, Kernel
 from fairrep.encoders.sarl.lanczos import Lanczos
 from fairrep.encoders.sarl.moments import Moments
 from fairrep.encoders.sweep import run_sweep
@@ -73,3 +73,54 @@ def test_a_sweep_shares_a_fit_only_where_the_seed_cannot_change_it(options):
     for seed, one in enumerate(run_sweep(dataset, {"encoder": "sarl"} | options)):
         alone = SARL(**options, random_state=seed).fit(x, y, sensitive_features=s)
         np.testing.assert_allclose(one.parts["test"], alone.transform(x), atol=1e-5)
+
+
+def repeating(rows):
+    x, y, s = draw(rows, 5)
+    return x[np.random.default_rng(1).integers(rows // 3, size=rows)], y, s
+
+
+@pytest.mark.parametrize("some", [False, True])
+def test_merging_equal_rows_changes_no_sum_and_no_projection(some):
+    x, y, s = repeating(7000)
+    targets, rows = np.column_stack([y, s]) - 0.3, np.arange(0, len(x), 1 + some)
+    features = FeatureMap(np.full(600, 0.1), Kernel("rbf", 0.2, 3, 1.0), x[:600])
+    assert features.equal_rows(x, rows)
+    found = Moments.of(x, targets, features, rows if some else None)
+    values = features(x[rows])
+    assert found.rows == len(rows)
+    np.testing.assert_allclose(np.triu(found.gram), np.triu(values.T @ values), atol=1e-8)
+    np.testing.assert_allclose(found.cross, values.T @ targets[rows], atol=1e-8)
+    np.testing.assert_allclose(found.feature_sum, values.sum(0), atol=1e-8)
+    np.testing.assert_allclose(found.target_sum, targets[rows].sum(0))
+    np.testing.assert_allclose(features.project(x[rows], found.cross), values @ found.cross)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"kernel": "rbf"}, {"kernel": "poly"}, {"kernel": "rbf", "n_landmarks": 50}]
+)
+@pytest.mark.parametrize("columns", [5, 300])
+def test_the_basis_that_a_fit_returns_is_that_of_its_rows(options, columns):
+    x, y, s = draw(200, columns)
+    encoder = SARL(0.5, **options)
+    basis = encoder.fit_transform_basis(x, y, sensitive_features=s)
+    np.testing.assert_allclose(basis, encoder.transform_basis(x), atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "will_do"),
+    [
+        (30, {"kernel": "rbf", "ridge": 1e-3}, True),
+        (3, {"kernel": "rbf", "ridge": 1e-9}, False),  # collinear far beyond the anchors
+        (30, {"kernel": "poly", "gamma": 1e7, "ridge": 1.0}, False),  # overflows
+    ],
+)
+def test_single_precision_is_used_only_where_it_will_do(monkeypatch, columns, options, will_do):
+    x, y, s = draw(3000, columns)
+    double = SARL(**options, n_landmarks=600).fit(x, y, sensitive_features=s).transform(x)
+    monkeypatch.setattr(regression, "SINGLE_LANDMARKS", 600)
+    found = SARL(**options, n_landmarks=600).fit(x, y, sensitive_features=s).transform(x)
+    assert np.array_equal(found, double) != will_do
+    np.testing.assert_allclose(found, double, atol=1e-3)
+    if will_do:  # what is hidden is measured in double precision
+        assert np.abs((s - s.mean()) @ found).max() / len(x) < 1e-12

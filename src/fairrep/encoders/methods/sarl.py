@@ -50,8 +50,13 @@ def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:
 
 def _fit(split: Split, options: Setting) -> tuple[SARL, dict[str, np.ndarray]]:
     train, path = split.train, SARL(0.0, **options, random_state=split.seed)
-    path.fit(train.x, train.y.for_fit(), sensitive_features=train.s.for_fit())
-    return path, {name: path.transform_basis(rows.x) for name, rows in split.parts.items()}
+    seen = path.fit_transform_basis(
+        train.x, train.y.for_fit(), sensitive_features=train.s.for_fit()
+    )
+    return path, {
+        name: seen if rows is train else path.transform_basis(rows.x)
+        for name, rows in split.parts.items()
+    }
 
 
 def _depends_on_seed(path: SARL, rows: int) -> bool:

@@ -9,14 +9,14 @@ import numpy as np
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from fairrep.core.labels import centred_matrix, matrix_width
+from fairrep.core.labels import Labels, centred_matrix, matrix_width
 from fairrep.encoders.base import Encoder, NothingToKeepError
 from fairrep.encoders.sarl.kernels import Kernel
 from fairrep.encoders.sarl.path import Bounds, Point, SpectralPath
 from fairrep.encoders.sarl.projection import Projection
 from fairrep.encoders.sarl.regression import (
+    Fit,
     Problem,
-    Regression,
     fit_exact,
     fit_landmarks,
     fit_linear,
@@ -78,18 +78,28 @@ class SARL(Encoder):
 
     def fit(self, X: Any, y: Any, *, sensitive_features: Any = None) -> Self:
         """`X` is (n, d); `y` and `sensitive_features` are (n,) or (n, k) labels or numbers."""
-        x, targets, sensitive = self._read_training_rows(X, y, sensitive_features)
+        self._fit(*self._read_training_rows(X, y, sensitive_features))
+        return self
+
+    def fit_transform_basis(self, X: Any, y: Any, *, sensitive_features: Any = None) -> np.ndarray:
+        """`fit`, then `transform_basis` of the same rows, without computing a kernel twice."""
+        fitted = self._fit(*self._read_training_rows(X, y, sensitive_features))
+        return self.transform_basis(X) if fitted is None else fitted @ self.path_.mixing
+
+    def _fit(self, x: np.ndarray, targets: Labels, sensitive: Labels) -> np.ndarray | None:
         matrix, p = centred_matrix(targets + sensitive), matrix_width(targets)
         variances = np.einsum("ij,ij->j", matrix, matrix) / len(x)
         totals = np.where(np.arange(len(variances)) < p, variances[:p].sum(), variances[p:].sum())
         ridge = None if self.ridge == "auto" else float(self.ridge)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        self.regression_ = self._regress(Problem(x, matrix, 1 / totals, ridge, seed))
+        self.regression_, fitted = self._regress(Problem(x, matrix, 1 / totals, ridge, seed))
         self.ridge_ = self.regression_.ridge
         self.path_ = SpectralPath.of(self.regression_, variances, p, self.n_components)
         if self.alpha_tol is None:
-            return self._move_to(self.path_.at(self.lam))
-        return self._move_to(self.path_.within_budget(self.alpha_tol))
+            self._move_to(self.path_.at(self.lam))
+        else:
+            self._move_to(self.path_.within_budget(self.alpha_tol))
+        return fitted
 
     def transform(self, X: Any) -> np.ndarray:
         """(n, d) features to the (n, n_components_) embedding."""
@@ -167,7 +177,7 @@ class SARL(Encoder):
         self.n_components_ = point.directions.shape[1]
         return self
 
-    def _regress(self, problem: Problem) -> Regression:
+    def _regress(self, problem: Problem) -> Fit:
         rows, columns = problem.x.shape
         if self.kernel == "linear":
             _require_size(

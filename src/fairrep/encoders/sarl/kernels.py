@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+import pandas as pd
 
 from fairrep.core.parallel import in_parallel
 
 BLOCK_VALUES, FEWEST_BLOCK_ROWS = 2**17, 256  # features at a time: about what the cache holds
 PARTS, PART_VALUES = 16, 2**19  # that threads share out; smaller ones are not worth a thread
+MOST_COMPARED_VALUES = 2**24  # looking for equal rows copies them
+
+Change = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -77,14 +81,34 @@ class FeatureMap:
         count = min(PARTS, len(blocks), 1 + rows * len(self.shift) // PART_VALUES)
         return [blocks[part::count] for part in range(count)]
 
-    def project(self, x: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        """The features times `weights`, or as they are."""
-        projected = np.empty((len(x), len(self.shift) if weights is None else weights.shape[1]))
+    def project(self, x: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The features times `weights`."""
+        if equal := self.equal_rows(x):
+            first, codes = equal
+            return self.mapped(x[first], lambda values: values @ weights)[codes]
+        return self.mapped(x, lambda values: values @ weights)
+
+    def mapped(self, x: np.ndarray, change: Change = np.asarray) -> np.ndarray:
+        """What `change` makes of the features, a block of rows at a time."""
+        like = change(np.empty((0, len(self.shift))))
+        result = np.empty((len(x), like.shape[1]), like.dtype)
 
         def fill(blocks: list[slice]) -> None:
             for rows in blocks:
-                values = self(x[rows])
-                projected[rows] = values if weights is None else values @ weights
+                result[rows] = change(self(x[rows]))
 
         in_parallel(fill, self.parts(len(x)))
-        return projected
+        return result
+
+    def equal_rows(
+        self, x: np.ndarray, rows: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray] | None:
+        """Among `rows` or all: one of each kind, and each row's kind. None if few are equal."""
+        if len(self.shift) < 4 * x.shape[1] or not 0 < x.size <= MOST_COMPARED_VALUES:
+            return None
+        rows = np.arange(len(x)) if rows is None else rows
+        whole = np.ascontiguousarray(x[rows]).view(np.dtype((np.void, x[0].nbytes))).ravel()
+        codes, kinds = pd.factorize(whole.astype(object))
+        if len(kinds) >= 0.95 * len(rows):
+            return None
+        return rows[np.unique(codes, return_index=True)[1]], codes

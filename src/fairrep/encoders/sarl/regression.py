@@ -1,6 +1,7 @@
 """The one ridge regression behind a whole path, in the primal or in the dual."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -18,6 +19,8 @@ FOLDS = 5
 ENOUGH_VALIDATION_ROWS = 1000
 LANCZOS_ROWS, LANCZOS_SHARE = 1000, 1 / 16  # of the rows; more vectors cost more than Cholesky
 LANCZOS_RIDGE = 2e-6  # of the trace: the least for which products in single precision will do
+SINGLE_LANDMARKS, ANCHORS = 3000, 128  # with fewer, the Gram matrix is not most of the work
+SINGLE_TOLERANCE = 1e-4  # on the variance of each column of predictions
 RIDGE_STEP, RIDGE_START, RIDGE_RANGE = 4.0, -5, range(-15, 3)  # ρ = trace(K) · step^exponent
 
 Errors = Callable[[float], np.ndarray]  # a ridge to each target column's squared error on a fold
@@ -33,6 +36,9 @@ class Regression:
     cross: np.ndarray  # TᵀF / n
     covariance: np.ndarray  # FᵀF / n
     ridge: float
+
+
+Fit = tuple[Regression, np.ndarray | None]  # with F, where fitting computed it anyway
 
 
 @dataclass(frozen=True)
@@ -70,14 +76,14 @@ class Problem:
         return trace * RIDGE_STEP**best
 
 
-def fit_linear(problem: Problem) -> Regression:
+def fit_linear(problem: Problem) -> Fit:
     """The ridge acts on standardised features, so units do not matter."""
     x = problem.x
     sample = x[:: max(1, len(x) // 256)]
     # Taken about the first row, a constant column becomes exactly zero.
     features = FeatureMap(x[0] + np.subtract(sample, x[0], dtype=np.float64).mean(0))
     if x.shape[1] <= len(x):
-        return _fit_primal(problem, features, None)
+        return _fit_primal(problem, features, None), None
     mean = features(x).mean(0)
     centred = features(x) - mean
     scale = _inverse(centred.std(0))
@@ -87,21 +93,61 @@ def fit_linear(problem: Problem) -> Regression:
     return _from_fitted(problem, features, weights, mean @ weights, fitted, ridge)
 
 
-def fit_exact(problem: Problem, kernel: Kernel) -> Regression:
+def fit_exact(problem: Problem, kernel: Kernel) -> Fit:
     x = problem.x.astype(np.float64)
-    gram = FeatureMap(np.zeros(len(x)), kernel, x).project(x)
+    gram = FeatureMap(np.zeros(len(x)), kernel, x).mapped(x)
     features = FeatureMap(gram.mean(0), kernel, x)
     dual, fitted, ridge = _solve_dual(problem, _centre(gram))
     return _from_fitted(problem, features, dual, np.zeros(dual.shape[1]), fitted, ridge)
 
 
-def fit_landmarks(problem: Problem, kernel: Kernel, count: int) -> Regression:
+def fit_landmarks(problem: Problem, kernel: Kernel, count: int) -> Fit:
     """Nyström: the same regression, within the span of `count` distinct training rows."""
     drawn = np.random.default_rng(problem.seed).permutation(len(problem.x))[: 4 * count]
     _, first = np.unique(problem.x[drawn], axis=0, return_index=True)
     landmarks = problem.x[drawn[np.sort(first)[:count]]].astype(np.float64)
     penalty = kernel(landmarks, landmarks)
-    return _fit_primal(problem, FeatureMap(penalty.mean(0), kernel, landmarks), penalty)
+    features = FeatureMap(penalty.mean(0), kernel, landmarks)
+    if problem.ridge and len(landmarks) >= SINGLE_LANDMARKS:
+        with suppress(linalg.LinAlgError):
+            return _fit_in_single_precision(problem, features, penalty, problem.ridge)
+    return _fit_primal(problem, features, penalty), None
+
+
+def _fit_in_single_precision(
+    problem: Problem, features: FeatureMap, penalty: np.ndarray, ridge: float
+) -> Fit:
+    """Half the time of `_fit_primal`, or a LinAlgError. Only the weights feel the rounding.
+
+    A kernel's columns are nearly collinear. Once a few of them, the anchors, are regressed out of
+    the others, single precision can tell the rest apart.
+    """
+    sample = penalty - features.shift
+    anchors = sample[:, :ANCHORS]
+    slopes = _solve(anchors.T @ anchors, anchors.T @ sample, 0.0).astype(np.float32)
+    slopes[:, :ANCHORS] = 0
+    del sample, anchors
+
+    def residuals(values: np.ndarray, kind: type = np.float32) -> np.ndarray:
+        values = values.astype(kind)
+        values -= values[:, :ANCHORS] @ slopes
+        return values
+
+    with np.errstate(over="ignore", invalid="ignore"):
+        rough = Moments.of(problem.x, problem.targets, features, None, residuals)
+    if not np.isfinite(np.trace(rough.gram)):
+        raise linalg.LinAlgError("single precision overflows")
+    weights = _solve_primal(rough, residuals(residuals(penalty, float).T, float).T, ridge)
+    expected = np.diag(rough.squares(weights, rough.feature_sum @ weights / rough.rows))
+    weights[:ANCHORS] -= slopes @ weights
+    fitted = features.project(problem.x, weights)
+    offset = fitted.mean(0)
+    fitted -= offset
+    # Weights that fit the Gram matrix's rounding errors give other predictions than it expects.
+    miss = np.abs(np.einsum("ij,ij->j", fitted, fitted) - expected)
+    if not np.all(miss < SINGLE_TOLERANCE * expected):
+        raise linalg.LinAlgError("single precision is too coarse")
+    return _from_fitted(problem, features, weights, offset, fitted, ridge)
 
 
 def _solve_primal(moments: Moments, penalty: np.ndarray | None, ridge: float) -> np.ndarray:
@@ -216,11 +262,9 @@ def _from_fitted(
     offset: np.ndarray,
     fitted: np.ndarray,
     ridge: float,
-) -> Regression:
-    cross, covariance = problem.targets.T @ fitted, fitted.T @ fitted
-    return Regression(
-        features, weights, offset, cross / len(fitted), covariance / len(fitted), ridge
-    )
+) -> Fit:
+    cross, covariance = problem.targets.T @ fitted / len(fitted), fitted.T @ fitted / len(fitted)
+    return Regression(features, weights, offset, cross, covariance, ridge), fitted
 
 
 def _solve(system: np.ndarray, right: np.ndarray, ridge: float) -> np.ndarray:
