@@ -121,7 +121,8 @@ def _narrowed(x: np.ndarray) -> dict[str, Any]:
     values = np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0)
     share = len(x) / (ROWS_A_NUMBER * max(1, np.sum(values > FEW_BINS)))
     narrow = {"feature_fraction": share, "max_bin": FEW_BINS, "min_gain_to_split": LEAST_SPLIT}
-    return narrow if share < 1 else {}
+    by_column = {"force_row_wise": False, "force_col_wise": True}  # or each tree copies its columns
+    return narrow | by_column if share < 1 else {}
 
 
 def _starts(scores: np.ndarray) -> np.ndarray:
