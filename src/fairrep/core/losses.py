@@ -5,15 +5,21 @@ from typing import Any
 import torch
 from torch import nn
 
-from fairrep.core.networks import log_probabilities
+from fairrep.core.networks import log_probabilities, probabilities
 
 
 def log_loss(logits: torch.Tensor, one_hot: torch.Tensor) -> torch.Tensor:
     return -(log_probabilities(logits) * one_hot).sum((1, 2)) / logits.shape[1]
 
 
+def log_loss_slope(logits: torch.Tensor, one_hot: torch.Tensor) -> torch.Tensor:
+    """The gradient of `log_loss` in the logits, in half of autograd's passes."""
+    return probabilities(logits.detach()).sub_(one_hot).mul_(1 / logits.shape[1])
+
+
 def squared_error(predicted: torch.Tensor, actual: torch.Tensor) -> torch.Tensor:
-    return _SumOfSquares.apply(predicted - actual) / predicted.shape[1]
+    """Overwrites `predicted`: a fresh tensor of its size would cost as much as computing it."""
+    return _SumOfSquares.apply(predicted.sub_(actual)) / predicted.shape[1]
 
 
 class _SumOfSquares(torch.autograd.Function):
@@ -26,7 +32,7 @@ class _SumOfSquares(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, slope: torch.Tensor) -> torch.Tensor:
-        return context.saved_tensors[0] * (2 * slope[:, None, None])
+        return context.saved_tensors[0].mul_(2 * slope[:, None, None])
 
 
 def standardise(z: torch.Tensor) -> torch.Tensor:
@@ -37,4 +43,31 @@ def standardise(z: torch.Tensor) -> torch.Tensor:
 
 def group_gaps(values: torch.Tensor, s: torch.Tensor) -> torch.Tensor:
     """(members, groups, width): each group's mean less the batch's; zero for an absent group."""
-    return s.mT @ (values - values.mean(1, keepdim=True)) / s.sum(1).clamp(min=1)[..., None]
+    return _contrasts(s) @ values
+
+
+def fourier_discrepancy(angles: torch.Tensor, s: torch.Tensor) -> torch.Tensor:
+    """Per member, the squared `group_gaps` of the cosines and sines, per frequency."""
+    return _WaveGaps.apply(angles, _contrasts(s)) / angles.shape[2]
+
+
+def _contrasts(s: torch.Tensor) -> torch.Tensor:
+    counts = s.mT.sum(2, keepdim=True)
+    return (s.mT - counts / s.shape[1]) / counts.clamp(min=1)
+
+
+class _WaveGaps(torch.autograd.Function):
+    """Autograd would compute every cosine and sine again for the gradient."""
+
+    @staticmethod
+    def forward(context: Any, angles: torch.Tensor, contrasts: torch.Tensor) -> torch.Tensor:
+        cos, sin = angles.cos(), angles.sin()
+        cos_gaps, sin_gaps = contrasts @ cos, contrasts @ sin
+        context.save_for_backward(contrasts, cos, sin, cos_gaps, sin_gaps)
+        return (cos_gaps.square() + sin_gaps.square()).sum((1, 2))
+
+    @staticmethod
+    def backward(context: Any, slope: torch.Tensor) -> tuple[torch.Tensor, None]:
+        contrasts, cos, sin, cos_gaps, sin_gaps = context.saved_tensors
+        back = contrasts.mT * (2 * slope[:, None, None])
+        return (back @ sin_gaps).mul_(cos).addcmul_(back @ cos_gaps, sin, value=-1), None

@@ -12,6 +12,7 @@ from torch import nn
 from torch.optim.adam import adam
 
 WARM_UP = 0.1
+NARROW = 16  # values a row: up to here, passes over a tensor are vectorised only along its rows
 
 
 def generators(seeds: Iterable[int]) -> list[torch.Generator]:
@@ -64,6 +65,33 @@ class BatchedMLP(nn.Module):
         return x
 
 
+class NarrowMLP(nn.Module):
+    """A `BatchedMLP` of few outputs, computed transposed so that they come `along_rows`."""
+
+    def __init__(self, widths: Sequence[int], members: Sequence[torch.Generator]) -> None:
+        super().__init__()
+        plain = BatchedMLP(widths, members)
+        self.weights, self.biases = (
+            nn.ParameterList(values.detach().mT.contiguous() for values in layers)
+            for layers in (plain.weights, plain.biases)
+        )
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        x = x.mT
+        for depth, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            x = torch.bmm(weight, x.relu_() if depth else x).add_(bias)
+        return x.mT
+
+
+def perceptrons(widths: Sequence[int], members: Sequence[torch.Generator]) -> nn.Module:
+    return (NarrowMLP if widths[-1] <= NARROW else BatchedMLP)(widths, members)
+
+
+def along_rows(values: torch.Tensor) -> torch.Tensor:
+    """The same (…, rows, width) values. If they are narrow, each column lies together in memory."""
+    return values.mT.contiguous().mT if values.shape[-1] <= NARROW else values.contiguous()
+
+
 class Adam:
     """torch's fused AdamW step, without the optimiser class whose set-up costs seconds a job."""
 
@@ -81,9 +109,20 @@ class Adam:
         self.squares = [torch.zeros_like(weight) for weight in self.parameters]
         self.steps = [torch.zeros((), device=weight.device) for weight in self.parameters]
 
-    def minimise(self, loss: torch.Tensor, scale: float = 1.0) -> None:
-        """One step down the sum of `loss`, at `scale` times the rate. Nothing else is touched."""
-        gradients = torch.autograd.grad(loss.sum(), self.parameters, materialize_grads=True)
+    def minimise(
+        self, loss: torch.Tensor, slope: torch.Tensor | None = None, *, scale: float = 1.0
+    ) -> None:
+        """One step down the sum of `loss`, at `scale` times the rate. Nothing else is touched.
+
+        With `slope`, `loss` is any output, and `slope` the gradient there of the real loss.
+        """
+        gradients = torch.autograd.grad(
+            loss.sum() if slope is None else loss,
+            self.parameters,
+            slope,
+            retain_graph=True,  # an opponent may step from the same outputs
+            materialize_grads=True,
+        )
         with torch.no_grad():
             adam(
                 self.parameters,
@@ -127,6 +166,8 @@ def cross_entropy(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
 
 def log_probabilities(logits: torch.Tensor) -> torch.Tensor:
     # A softmax over a short last axis is not vectorised, and would cost more than the network.
-    if logits.shape[2] < 16:
-        return logits.mT.contiguous().log_softmax(1).mT
-    return logits.log_softmax(2)
+    return logits.mT.log_softmax(1).mT if logits.shape[2] <= NARROW else logits.log_softmax(2)
+
+
+def probabilities(logits: torch.Tensor) -> torch.Tensor:
+    return logits.mT.softmax(1).mT if logits.shape[2] <= NARROW else logits.softmax(2)

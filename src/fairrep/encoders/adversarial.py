@@ -1,11 +1,13 @@
 """The game that ML-ARL and MaxEnt-ARL share: they differ only in what the encoder pays for."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import nn
 
-from fairrep.core.losses import log_loss, standardise
-from fairrep.core.networks import BatchedMLP
-from fairrep.encoders.training import Examples, Model
+from fairrep.core.losses import log_loss, log_loss_slope, standardise
+from fairrep.core.networks import perceptrons
+from fairrep.encoders.training import Examples, Model, Turn
 from fairrep.images.pixels import augment, normalise
 
 
@@ -19,12 +21,17 @@ class AdversarialModel(Model):
         )
         self.predictor = self.linear(size, self.p)
         hidden = [64, 64] if self.options.hidden else []
-        self.adversary = BatchedMLP([size, *hidden, self.q], self.members)
+        self.adversary = perceptrons([size, *hidden, self.q], self.members)
 
-    def loss(self, batch: Examples, penalty: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def turns(self, batch: Examples, penalty: torch.Tensor) -> Iterator[Turn]:
         z = standardise(self.embed(batch))
-        leak = self.leak(self.get_submodule("adversary")(z), batch.s)
-        return (1 - penalty) * log_loss(self.predictor(z), batch.y) + penalty * leak, z
+        adversary = self.get_submodule("adversary")
+        target = log_loss(self.predictor(z), batch.y)
+        logits = adversary(z)  # they serve the adversary's first step too
+        yield (1 - penalty) * target + penalty * self.leak(logits, batch.s), None
+        while True:
+            yield logits, log_loss_slope(logits, batch.s)
+            logits = adversary(z.detach())
 
     def leak(self, logits: torch.Tensor, s: torch.Tensor) -> torch.Tensor:
         raise NotImplementedError

@@ -1,15 +1,23 @@
 """The training loop of every network encoder, for many seeds and penalties side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import torch
 from torch import nn
 
 from fairrep.core.losses import group_gaps, log_loss, standardise
-from fairrep.core.networks import Adam, BatchedMLP, batch_rows, one_cycle, quick_products
+from fairrep.core.networks import (
+    Adam,
+    along_rows,
+    batch_rows,
+    one_cycle,
+    perceptrons,
+    quick_products,
+)
 
 # With the losses, so that a user's network needs this one import.
 __all__ = [
@@ -23,6 +31,8 @@ __all__ = [
     "train",
 ]
 
+Turn = tuple[torch.Tensor, torch.Tensor | None]  # a loss, or an output and the loss's slope there
+
 
 class Examples(NamedTuple):
     """Features and one-hot attributes: (rows, ·) in a pool, (members, rows, ·) in a batch."""
@@ -33,7 +43,7 @@ class Examples(NamedTuple):
 
     def take(self, rows: torch.Tensor, device: torch.device) -> "Examples":
         taken = (part.index_select(0, rows.flatten()).unflatten(0, rows.shape) for part in self)
-        return Examples(*(part.to(device) for part in taken))
+        return Examples(*(along_rows(part.to(device)) for part in taken))
 
 
 @dataclass(frozen=True)
@@ -57,7 +67,7 @@ class Options:
 class Model(nn.Module):
     """A method: its networks, and `loss`, which returns each member's loss and z."""
 
-    adversary: BatchedMLP | None
+    adversary: nn.Module | None
 
     def __init__(
         self, pool: Examples, options: Options, members: Sequence[torch.Generator]
@@ -82,13 +92,20 @@ class Model(nn.Module):
     def adversary_loss(self, z: torch.Tensor, batch: Examples) -> torch.Tensor:
         return log_loss(self.get_submodule("adversary")(z), batch.s)
 
-    def mlp(self, inputs: int, outputs: int) -> BatchedMLP:
+    def turns(self, batch: Examples, penalty: torch.Tensor) -> Iterator[Turn]:
+        """What the encoder descends, then the adversary at each of its steps, all from one z."""
+        loss, z = self.loss(batch, penalty)
+        yield loss, None
+        while True:
+            yield self.adversary_loss(z.detach(), batch), None
+
+    def mlp(self, inputs: int, outputs: int) -> nn.Module:
         """One hidden layer, or none if `hidden` is 0."""
         hidden = [self.options.hidden] if self.options.hidden else []
-        return BatchedMLP([inputs, *hidden, outputs], self.members)
+        return perceptrons([inputs, *hidden, outputs], self.members)
 
-    def linear(self, inputs: int, outputs: int) -> BatchedMLP:
-        return BatchedMLP([inputs, outputs], self.members)
+    def linear(self, inputs: int, outputs: int) -> nn.Module:
+        return perceptrons([inputs, outputs], self.members)
 
     def noise(self, *shape: int) -> torch.Tensor:
         return torch.randn(shape, generator=self.random).to(self.device)
@@ -116,12 +133,11 @@ def train(model: Model, pool: Examples, spans: Sequence[range], penalties: Seque
     model.train()
     with quick_products() if device.type == "cpu" else nullcontext():
         for step, rows in enumerate(order):
-            batch = pool.take(rows, device)
-            loss, z = model.loss(batch, penalty)
-            player.minimise(loss, one_cycle((step + 0.5) / options.steps))
+            turns = model.turns(pool.take(rows, device), penalty)
+            player.minimise(*next(turns), scale=one_cycle((step + 0.5) / options.steps))
             if opponent:
-                for _ in range(options.adversary_steps):
-                    opponent.minimise(model.adversary_loss(z.detach(), batch))
+                for turn in islice(turns, options.adversary_steps):
+                    opponent.minimise(*turn)
     model.eval()
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import torch
 
 from fairrep.core.losses import group_gaps, squared_error
-from fairrep.core.networks import log_probabilities
+from fairrep.core.networks import BatchedMLP, probabilities
 from fairrep.encoders.network_sweep import sweep_networks
 from fairrep.encoders.training import Examples, Model
 
@@ -13,18 +13,18 @@ from fairrep.encoders.training import Examples, Model
 class Lfr(Model):
     def build(self) -> None:
         size = self.options.size
-        self.prototypes = self.linear(self.d, size).weights[0]
-        self.votes = self.linear(size, self.p).weights[0]
+        self.prototypes = BatchedMLP([self.d, size], self.members).weights[0]
+        self.votes = BatchedMLP([size, self.p], self.members).weights[0]
 
     def embed(self, batch: Examples) -> torch.Tensor:
         # Minus the squared distance, less ‖x‖², which is the same for every prototype.
-        closeness = 2 * batch.x @ self.prototypes - self.prototypes.square().sum(1, keepdim=True)
-        return log_probabilities(closeness / self.d**0.5).exp()
+        closeness = 2 * self.prototypes.mT @ batch.x.mT - self.prototypes.square().sum(1)[..., None]
+        return probabilities(closeness.mT / self.d**0.5)
 
     def loss(self, batch: Examples, penalty: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         z = self.embed(batch)
         reconstruction = squared_error(z @ self.prototypes.mT, batch.x) / self.d
-        predicted = z @ log_probabilities(self.votes).exp()
+        predicted = (probabilities(self.votes).mT @ z.mT).mT
         target = -(batch.y * (predicted + 1e-8).log()).sum(2).mean(1)
         parity = group_gaps(z, batch.s).abs().sum((1, 2))
         return reconstruction + self.options.target_weight * (target + penalty * parity), z

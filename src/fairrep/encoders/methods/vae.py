@@ -11,7 +11,7 @@ from fairrep.encoders.variational import VariationalModel
 
 class Vae(VariationalModel):
     def loss(self, batch: Examples, penalty: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        return self.bound(batch, kl_weight=penalty)
+        return self.bound(batch, kl_weight=penalty)[:2]
 
 
 sweep = partial(sweep_networks, Vae)

@@ -4,7 +4,7 @@ from functools import partial
 
 import torch
 
-from fairrep.core.losses import group_gaps, standardise
+from fairrep.core.losses import fourier_discrepancy
 from fairrep.encoders.network_sweep import sweep_networks
 from fairrep.encoders.training import Examples
 from fairrep.encoders.variational import VariationalModel
@@ -14,12 +14,11 @@ FREQUENCIES = 32
 
 class Vfae(VariationalModel):
     def loss(self, batch: Examples, penalty: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        bound, z = self.bound(batch, self.options.kl_weight)
+        bound, z, standard = self.bound(batch, self.options.kl_weight)
         size = self.options.size
-        angles = standardise(z) @ (self.noise(size, FREQUENCIES) / size**0.5)
-        fourier = torch.cat([angles.cos(), angles.sin()], 2)
-        discrepancy = group_gaps(fourier, batch.s).square().sum((1, 2)) / FREQUENCIES
-        return bound + penalty * discrepancy, z
+        frequencies = self.noise(size, FREQUENCIES) / size**0.5
+        angles = torch.bmm(standard, frequencies.expand(len(z), -1, -1))
+        return bound + penalty * fourier_discrepancy(angles, batch.s), z
 
 
 sweep = partial(sweep_networks, Vfae)
