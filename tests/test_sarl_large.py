@@ -11,6 +11,7 @@ from sklearn.preprocessing import KernelCenterer
 from fairrep import SARL
 from fairrep.core.splits import Rows, Split
 from fairrep.encoders.sarl import regression
+from fairrep.encoders.sarl.counts import Indicators
 from fairrep.encoders.sarl.kernels import FeatureMap, Kernel
 from fairrep.encoders.sarl.lanczos import Lanczos
 from fairrep.encoders.sarl.moments import Moments
@@ -124,3 +125,18 @@ def test_single_precision_is_used_only_where_it_will_do(monkeypatch, columns, op
     np.testing.assert_allclose(found, double, atol=1e-3)
     if will_do:  # what is hidden is measured in double precision
         assert np.abs((s - s.mean()) @ found).max() / len(x) < 1e-12
+
+
+@pytest.mark.parametrize("ridge", [0, 1.0, "auto"])
+@pytest.mark.parametrize("rows", [9, 64, 3001])
+def test_counting_indicators_gives_the_same_linear_fit(rows, ridge):
+    x, y, s = draw(rows, 5)
+    x = np.column_stack([x > 0, x[:, 0] <= 0, np.ones(rows), np.zeros(rows)])
+    targets = np.eye(2)[y] - np.eye(2)[y].mean(0)
+    assert Indicators.of(x, targets)
+    assert not Indicators.of(np.vstack([x[1:], x[:1] / 2]), targets)
+    assert not Indicators.of(x, np.linspace(-1, 1, rows)[:, None])
+    counted, summed = (
+        SARL(0.5, ridge=ridge).fit_transform(one, y, sensitive_features=s) for one in (x, x + 2)
+    )
+    np.testing.assert_allclose(counted, summed, atol=1e-9)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import linalg
 
 from fairrep.core.parallel import in_parallel
+from fairrep.encoders.sarl.counts import Indicators
 from fairrep.encoders.sarl.kernels import FeatureMap, Kernel
 from fairrep.encoders.sarl.lanczos import Lanczos
 from fairrep.encoders.sarl.moments import Moments
@@ -79,6 +80,8 @@ class Problem:
 def fit_linear(problem: Problem) -> Fit:
     """The ridge acts on standardised features, so units do not matter."""
     x = problem.x
+    if x.shape[1] <= len(x) and (found := Indicators.of(x, problem.targets)):
+        return _fit_primal(problem, FeatureMap(np.zeros(x.shape[1])), None, found.moments), None
     sample = x[:: max(1, len(x) // 256)]
     # Taken about the first row, a constant column becomes exactly zero.
     features = FeatureMap(x[0] + np.subtract(sample, x[0], dtype=np.float64).mean(0))
@@ -166,9 +169,14 @@ def _solve_primal(moments: Moments, penalty: np.ndarray | None, ridge: float) ->
     return scale * _solve(system, scale * cross, ridge)
 
 
-def _fit_primal(problem: Problem, features: FeatureMap, penalty: np.ndarray | None) -> Regression:
+def _fit_primal(
+    problem: Problem,
+    features: FeatureMap,
+    penalty: np.ndarray | None,
+    summed: Callable[[np.ndarray | None], Moments] | None = None,
+) -> Regression:
     folds, ridge = problem.folds(), problem.ridge
-    summed = partial(Moments.of, problem.x, problem.targets, features)
+    summed = summed or partial(Moments.of, problem.x, problem.targets, features)
     if ridge is None:
         held_out = [summed(fold) for fold in folds]
         rest = np.delete(np.arange(len(problem.x)), np.concatenate(folds))
