@@ -65,11 +65,9 @@ class SpectralPath:
         directions = directions / np.sqrt(np.sum(directions * (self.covariance @ directions), 0))
         # An eigenvector's sign is arbitrary. Fix it by y's last column, so that fits compare.
         directions = directions * np.where(self.h_y[-1] @ directions < 0, -1, 1)
-        precision = np.linalg.pinv(directions.T @ self.covariance @ directions, hermitian=True)
-        y_explained, s_explained = (
-            float(np.sum((cross @ precision) * cross))
-            for cross in (self.h_y @ directions, self.h_s @ directions)
-        )
+        cross, p = np.vstack([self.h_y, self.h_s]) @ directions, len(self.h_y)
+        explained = cross * np.linalg.solve(directions.T @ self.covariance @ directions, cross.T).T
+        y_explained, s_explained = float(explained[:p].sum()), float(explained[p:].sum())
         return Point(lam, directions, self.y_variance - y_explained, self.s_variance - s_explained)
 
     @cached_property
