@@ -61,16 +61,18 @@ def linear() -> None:
     from concept_erasure import LeaceEraser
 
     train, _ = adult_rows()
-    rows = Rows(np.ascontiguousarray(train.x, dtype=np.float64), train.y, train.s)
-    x, s = torch.from_numpy(rows.x), torch.from_numpy(rows.s).double()
-    theirs, eraser = timed(lambda: LeaceEraser.fit(x, s), repeats=41)
-    ours, encoder = timed(lambda: fit(rows, ridge=1.0), repeats=41)
-    left = [
-        np.abs((rows.s - rows.s.mean()) @ z).max() / len(z)
-        for z in (encoder.transform(rows.x), eraser(x).numpy())
-    ]
-    check = f"covariance left with s: {left[0]:.0e} and {left[1]:.0e}"
-    report("Linear fit on Adult, float64, fixed ridge", ours, "LEACE", theirs, check)
+    adult = train._replace(x=np.ascontiguousarray(train.x, dtype=np.float64))
+    cases = {"Adult's 0/1 columns": adult, "as many normal ones": synthetic(*adult.x.shape)}
+    for name, rows in cases.items():
+        x, s = torch.from_numpy(rows.x), torch.from_numpy(rows.s).double()
+        theirs, eraser = timed(partial(LeaceEraser.fit, x, s), repeats=41)
+        ours, encoder = timed(partial(fit, rows, ridge=1.0), repeats=41)
+        left = [
+            np.abs((rows.s - rows.s.mean()) @ z).max() / len(z)
+            for z in (encoder.transform(rows.x), eraser(x).numpy())
+        ]
+        check = f"covariance left with s: {left[0]:.0e} and {left[1]:.0e}"
+        report(f"Linear fit, fixed ridge, float64, {name}", ours, "LEACE", theirs, check)
 
 
 def _landmark_fit() -> tuple[float, float, np.ndarray]:

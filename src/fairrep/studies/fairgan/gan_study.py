@@ -63,11 +63,8 @@ class Population:
                 record(method, run.seed, part, part == "test", **setting)
                 | table_scores(table, real, self.roles, self.codec, run.seed)
                 | generator_gap(model, member, self.roles, run.seed + 1)
+                | measure_realism(real, table[: len(real)], self.codec, run.seed)
             )
-            if part == "test":
-                found |= measure_realism(real, table[: len(real)], self.codec, run.seed)
-            else:  # a sweep neither shows the detectors nor chooses by them
-                found |= worst_column(real, table[: len(real)], self.codec)
             verdict = MET if method == "gan" else verdict_on(found, self.limits)
             scores.append(found | {"status": status_of(verdict)})
         return scores
