@@ -49,6 +49,7 @@ rule offline:
 
 onstart:
     fork_jobs()
+    rest_between_jobs()
 
 
 onsuccess:

@@ -145,3 +145,18 @@ def test_the_workflow_forks_its_jobs_and_records_their_own_memory(tmp_path, clos
     snakemake(tmp_path, "results/studies/german/mine/embeddings.safetensors")
     costs = pd.read_csv(tmp_path / "logs/costs/fit_sweep/german/mine.tsv", sep="\t")
     assert costs["max_rss"].item() > 200
+
+
+def test_snakemake_plans_only_when_a_job_ends_unless_it_is_given_a_limit(tmp_path, closed_url):
+    (tmp_path / "slow.py").write_text(
+        "import time\nfrom sklearn.decomposition import PCA\ntime.sleep(2)\n"
+    )
+    methods = {name: {"encoder": "slow.py:PCA"} for name in "ab"}
+    studies = {"gaussians": study("gaussians", a={}, b={})}
+    set_up(tmp_path, closed_url, studies, methods=methods, seeds=[0])
+    fits = [f"results/studies/gaussians/{name}/embeddings.safetensors" for name in "ab"]
+    plans = [
+        snakemake(tmp_path, *fits, "--verbose", "--forceall", *limit).count("Ready jobs:")
+        for limit in ([], ["--max-jobs-per-timespan", "99/1s"])
+    ]
+    assert 3 <= plans[0] <= 4 < plans[1]
