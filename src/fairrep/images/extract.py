@@ -31,7 +31,7 @@ def extract_features(model: Any, pixels: np.ndarray, *, device: str = "auto") ->
 
     on_cpu = where.type == "cpu"
     batches = torch.from_numpy(pixels).split(
-        max(4, (2**15 if on_cpu else 2**22) // pixels[0, 0].size)  # on a CPU, to fit its cache
+        max(4, (2**17 if on_cpu else 2**22) // pixels[0, 0].size)  # on a CPU, to fit its cache
     )
     parts = _a_batch_per_thread(features, batches) if on_cpu else list(map(features, batches))
     return torch.cat(parts).cpu().numpy()
