@@ -114,3 +114,9 @@ def test_a_categorical_type_lists_no_value_of_rows_that_were_filtered_out(positi
     column = pd.Series(pd.Categorical(["a", "b"] * 5, ["b", "Kim", "a"], ordered=True), name="x")
     after = Domain.of(column, column).replaced(column[:1], np.array([position]), "written")
     assert after.dtype == pd.CategoricalDtype(["b", "a"], ordered=True)
+
+
+@pytest.mark.filterwarnings("error")
+def test_numbers_that_are_all_common_each_have_a_bin():
+    ages = pd.Series(np.arange(20, 60).repeat(500), name="age")
+    assert Domain.of(ages, ages).keys.tolist() == list(range(20, 60))

@@ -140,7 +140,7 @@ def _edges(numbers: np.ndarray) -> np.ndarray:
     rest = np.where(spikes, 0, counts)
     tails = np.array([tail for tail in TAILS if tail * rest.sum() >= FEWEST_ROWS_A_TAIL])
     cuts = np.union1d(np.linspace(0, 1, max(BINS - spikes.sum(), 8) + 1), [*tails, *1 - tails])
-    places = np.searchsorted(cuts[1:-1], (rest.cumsum() - rest / 2) / rest.sum())
+    places = np.searchsorted(cuts[1:-1], (rest.cumsum() - rest / 2) / max(rest.sum(), 1))
     return values[np.r_[True, (np.diff(places) > 0) | spikes[1:] | spikes[:-1]]]
 
 
