@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import fairrep
 from fairrep.cli import app
+from fairrep.tabular.reading import read_table
 
 TESTS = Path(__file__).parent.absolute()
 REPAIR = TESTS / "format3/repair.safetensors"
@@ -51,7 +52,15 @@ assert "fairrep[networks]" in run(
     f"synthesize loans.xlsx {ROLES} --method fairgan --out g.csv", code=2
 )
 if find_spec("pyarrow"):
-    run("transform encoder loans.xlsx --out z.parquet")
-    assert 1 < pd.read_parquet("z.parquet")["z0"].nunique() < 100
+    Path("year=2020").mkdir()  # given a path, Arrow would make a column of this name
+    run("transform encoder loans.xlsx --out year=2020/z.parquet")
+    opened = set()
+    sys.addaudithook(lambda event, call: event == "open" and opened.add(Path(str(call[0])).name))
+    for verbatim in (False, True):
+        z = read_table("year=2020/z.parquet", verbatim=verbatim)
+        assert 1 < z["z0"].nunique() < 100 and "year" not in z
+    # A file that Python opens for Arrow's threads can abort the process as it exits.
+    read_table("fair.csv")
+    assert "fair.csv" in opened and "z.parquet" not in opened
 else:
     assert "fairrep[parquet]" in run("transform encoder loans.xlsx --out z.parquet", code=2)

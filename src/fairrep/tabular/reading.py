@@ -77,7 +77,7 @@ def read_file(
     suffix, separator = path.suffix.lower(), ""
     try:
         if suffix == ".parquet":
-            table = _exact_parquet(path) if verbatim else pd.read_parquet(path)
+            table = _exact_parquet(path) if verbatim else _read_parquet(path)
             table = table.reset_index(drop=not any(table.index.names)).rename(columns=str)
             table = native(table) if verbatim else plain_columns(table).apply(_without_dictionary)
         elif suffix in (".npz", ".npy"):
@@ -121,9 +121,16 @@ def _require_no_total(numbers: pd.DataFrame) -> None:
             raise ValueError(f"the last row holds the total of column {name!r}; remove that row")
 
 
+def _read_parquet(path: Path, **options: str) -> pd.DataFrame:
+    """Arrow opens the file: its threads, left holding one of Python's, can abort the exit."""
+    from pyarrow import OSFile
+
+    return pd.read_parquet(path if path.is_dir() else OSFile(str(path)), **options)
+
+
 def _exact_parquet(path: Path) -> pd.DataFrame:
     """Beside a gap, NumPy's types would make integers floats, and round a long ID."""
-    table, nullable = pd.read_parquet(path), pd.read_parquet(path, dtype_backend="numpy_nullable")
+    table, nullable = _read_parquet(path), _read_parquet(path, dtype_backend="numpy_nullable")
     for name in table.select_dtypes("float").columns.intersection(
         nullable.select_dtypes("integer").columns
     ):
