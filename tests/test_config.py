@@ -47,6 +47,23 @@ def test_a_mistake_is_named(place, value, message):
         changed(place, value)
 
 
+@pytest.mark.parametrize(
+    ("place", "text", "value"),
+    [
+        ("strict", "true", True),
+        ("strict", "false", False),
+        ("end_to_end.enabled", "true", True),
+        ("end_to_end.learning_rate", "0.01", 0.01),
+        ("backbone.recipe.sizes", ["16", "32"], [16, 32]),
+        ("figures.titles", "false", False),
+    ],
+)
+def test_a_value_may_be_text_as_the_command_line_passes_it(place, text, value):
+    assert functools.reduce(dict.__getitem__, place.split("."), changed(place, text)) == value
+    with pytest.raises(ValueError, match=f"{place}: .*not 'soon'"):
+        changed(place, "soon")
+
+
 def test_a_study_changes_or_drops_a_method_for_itself_alone():
     studies = changed("studies.adult.methods", {"linear-sarl": {"lam": 0.3}, "raw": None})[
         "studies"

@@ -20,6 +20,7 @@ from fairrep.studies.schema import (
     Name,
     Natural,
     Positive,
+    RunSection,
     Section,
     Share,
     Values,
@@ -95,7 +96,7 @@ class Study(Section):
         return self
 
 
-class Recipe(Section):
+class Recipe(RunSection):
     epochs: Count
     blocks: Count
     batch_size: Count
@@ -111,7 +112,7 @@ class Backbone(Section):
     recipe: Recipe
 
 
-class EndToEnd(Section):
+class EndToEnd(RunSection):
     enabled: bool
     steps: Count
     batch_size: Count
@@ -184,7 +185,7 @@ def _over(defaults: dict[str, Any]) -> BeforeValidator:
     return BeforeValidator(lambda changes: generators.changed(defaults, changes))
 
 
-class Figures(Section):
+class Figures(RunSection):
     width: Annotated[float, Field(ge=2, le=40)] | None = None  # inches
     panel_height: Annotated[float, Field(ge=1, le=20)] | None = None
     font: str = "sans-serif"
@@ -204,7 +205,7 @@ class FairGan(Section):
 
 class Config(Section):
     seeds: Values[Annotated[int, Field(ge=0, strict=False)]]  # --config passes them as text
-    strict: bool
+    strict: Annotated[bool, Field(strict=False)]
     mirrors: list[str]
     sources: str
     device: Device

@@ -43,6 +43,12 @@ class Section(BaseModel):
         return given
 
 
+class RunSection(Section):
+    """Settings that people change for one run, with `--config`, which passes values as text."""
+
+    model_config = ConfigDict(strict=False)
+
+
 def explain(error: ValidationError, *prefix: str) -> str:
     lines = []
     for problem in error.errors():
