@@ -93,6 +93,21 @@ def test_repair_writes_a_report_and_a_repair_for_later_files():
     assert "fairrep repair --using" in run("transform saved t.csv --out z.csv", code=2)
 
 
+@pytest.mark.parametrize("kind", ["boolean", object])
+def test_a_repair_of_text_leaves_a_later_files_truth_values_as_such(kind):
+    table, random = loans(4000), np.random.default_rng(5)
+    owns = pd.Series(random.random(4000) < np.where(table["sex"] == "male", 0.8, 0.3))
+    table["owns"] = owns.astype(kind).mask(random.random(4000) < 0.1)
+    table.to_csv("t.csv", index=False)
+    table.to_parquet("t.parquet")
+    run("repair t.csv --sensitive sex --max-auc 0.6 --out p.csv --save saved")
+    run("repair t.parquet --sensitive sex --max-auc 0.6 --out o.parquet --using saved")
+    real, out = (pd.read_parquet(name)["owns"] for name in ("t.parquet", "o.parquet"))
+    assert out.dtype == real.dtype and set(out.dropna()) == {True, False}
+    assert 0.1 < (out.astype("boolean") != real.astype("boolean")).mean() < 0.4
+    assert out.astype("boolean").mean() == pytest.approx(owns.mean(), abs=0.03)
+
+
 def test_a_table_that_is_sorted_by_the_groups_is_shuffled_or_refused():
     loans(3000).sort_values("sex").to_csv("t.csv", index=False)
     assert "--shuffle" in run("repair t.csv --sensitive sex --out o.csv", code=1)

@@ -170,7 +170,11 @@ def _without_unused(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _like(cells: pd.Series, column: pd.Series) -> pd.Series:
     """The cells in the column's type, if it can hold them."""
-    if is_text(column) and not is_text(cells):
+    if is_text(cells) and types.infer_dtype(column) == "boolean":
+        keys = category_keys(cells)
+        if keys.dropna().isin(["0", "1"]).all():
+            cells = (keys == "1").astype("boolean")
+    elif is_text(column) and not is_text(cells):
         cells = cells.astype("string")
     try:
         cast = cells.astype(column.dtype)
