@@ -120,3 +120,18 @@ def test_a_categorical_type_lists_no_value_of_rows_that_were_filtered_out(positi
 def test_numbers_that_are_all_common_each_have_a_bin():
     ages = pd.Series(np.arange(20, 60).repeat(500), name="age")
     assert Domain.of(ages, ages).keys.tolist() == list(range(20, 60))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_short_identifiers_show_by_never_repeating_and_amounts_do_not(seed):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "staff": random.choice(9 * 10**5, 8000, replace=False) + 10**5,
+            "ticket": random.choice(80_000, 8000, replace=False),  # a tenth of a counter
+            "pay": random.lognormal(10.5, 0.5, 8000).round(),
+            "value": random.integers(10**5, 10**6, 8000),
+            "turnover": random.integers(10**7, size=8000),
+        }
+    )
+    assert list(domains_of(Sheet.of(table))[1]) == ["staff", "ticket"]

@@ -14,6 +14,7 @@ from fairrep.tabular.people import People, named_like_an_id, person_columns
 
 MOST_COLUMNS = 300
 ID_DIGITS = 9  # eight may be a date
+ID_NEIGHBOURS = 30  # pairs that are one apart, for each repeat; amounts have two by chance
 TIMED = r"\d\d?:[\d:.,]+ ?(?:[AaPp]\.?[Mm]\.?)? ?(?:Z|[A-Z]{1,3}[TC]|Uhr|h)? ?(?:[-+][\d:]+)?\s*$"
 
 
@@ -88,7 +89,11 @@ def _holds_identifiers(column: pd.Series) -> bool:
         return False
     digits = np.floor(np.log10(numbers.clip(1))) + 1
     long = digits.max() >= ID_DIGITS and np.mean(digits == digits.max()) > 0.8
-    return named_like_an_id(column) or bool(long and np.mean(numbers % 10 > 0) > 1 / 2)
+    return (
+        named_like_an_id(column)
+        or bool(long and np.mean(numbers % 10 > 0) > 1 / 2)
+        or np.sum(np.diff(np.sort(numbers)) == 1) >= ID_NEIGHBOURS * (1 + (counts - 1).sum())
+    )
 
 
 def _is_free_text(domain: Domain, column: pd.Series, written: pd.Series) -> bool:
