@@ -108,6 +108,7 @@ def test_the_basis_that_a_fit_returns_is_that_of_its_rows(options, columns):
     np.testing.assert_allclose(basis, encoder.transform_basis(x), atol=1e-8)
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
     ("columns", "options", "will_do"),
     [

@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import lru_cache
 from typing import TypeVar
 
@@ -29,11 +30,12 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     if getattr(_thread, "working", False):
         return [work(item) for item in items]
     pools = _pools(len(sys.modules))
+    context = copy_context()  # holds the caller's np.errstate
 
     def alone(item: Item) -> Result:
         _thread.working = True
         with pools.limit(limits=1, user_api="openmp"):  # OpenMP's limit is per thread
-            return work(item)
+            return context.copy().run(work, item)
 
     with pools.limit(limits=1, user_api="blas"), ThreadPoolExecutor(_threads()) as pool:
         return list(pool.map(alone, items))
