@@ -33,7 +33,7 @@ class Network:
     def added(self, column: int, bins: np.ndarray) -> np.ndarray:
         return self.inputs[self.starts[column] + bins]
 
-    def hidden(self, column: int, state: np.ndarray) -> np.ndarray:
+    def hidden(self, column: int | np.ndarray, state: np.ndarray) -> np.ndarray:
         hidden = state + self.thresholds[column]
         return np.maximum(hidden, self._floor, out=hidden)
 

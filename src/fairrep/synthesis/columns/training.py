@@ -54,27 +54,33 @@ def train(
 
 
 def gradients(network: Network, bins: np.ndarray) -> Network:
-    """Of the rows' mean negative log-likelihood, each in the place of its weight."""
+    """Of the rows' mean negative log-likelihood, each in the place of its weight.
+
+    Where it can, a call covers all columns: two trainings wait for each other between calls.
+    """
     columns, rows = bins.shape
-    state, every = network.empty_state(rows), np.arange(rows)
-    back = np.empty((columns, *state.shape), dtype=state.dtype)
-    outputs, offsets = np.empty_like(network.outputs), np.empty_like(network.offsets)
-    for column, own in enumerate(bins):
-        hidden, span = network.hidden(column, state), network.span(column)
-        errors = network.read(column, hidden)
-        errors[own, every] -= 1
-        errors /= rows
-        outputs[span], offsets[span] = errors @ hidden, errors.sum(1)
-        np.multiply(errors.T @ network.outputs[span], hidden != 0, out=back[column])
-        state += network.added(column, own)
-    thresholds = np.ones(rows, dtype=state.dtype) @ back
+    cells = network.starts[:-1, None] + bins
+    states = network.inputs[np.roll(cells, 1, axis=0)]  # what the column before adds
+    states[0] = 0
+    for column in range(2, columns):
+        states[column] += states[column - 1]
+    hidden = network.hidden(np.arange(columns)[:, None], states)
+    errors = np.concatenate([network.read(column, one) for column, one in enumerate(hidden)])
+    errors[cells, np.arange(rows)] -= 1
+    errors /= rows
+    outputs, back = np.empty_like(network.outputs), states
+    for column, span in enumerate(map(network.span, range(columns))):
+        np.matmul(errors[span], hidden[column], out=outputs[span])
+        np.matmul(errors[span].T, network.outputs[span], out=back[column])
+    back *= hidden != 0
+    thresholds = np.ones(rows, dtype=back.dtype) @ back
     for column in range(columns - 2, 0, -1):  # a cell reaches every later column
         back[column] += back[column + 1]
-    cells = (network.starts[:-2, None] + bins[:-1]).ravel()
-    entries = np.ones(len(cells), dtype=state.dtype), cells, np.arange(len(cells) + 1)
-    owners = sparse.csc_array(entries, (len(offsets), len(cells)))
-    inputs = owners @ back[1:].reshape(len(cells), state.shape[1])
-    return Network(network.sizes, inputs, thresholds, outputs, offsets)
+    earlier = cells[:-1].ravel()
+    entries = np.ones(len(earlier), dtype=back.dtype), earlier, np.arange(len(earlier) + 1)
+    owners = sparse.csc_array(entries, (len(errors), len(earlier)))
+    inputs = owners @ back[1:].reshape(len(earlier), back.shape[2])
+    return Network(network.sizes, inputs, thresholds, outputs, errors.sum(1))
 
 
 def _adam(
