@@ -27,8 +27,9 @@ Repaired = list[pd.DataFrame]  # the rows of the fit, and new ones
 
 def repairs() -> None:
     # Imports are not timed.
-    import concept_erasure  # noqa: F401
     import fairlearn.preprocessing  # noqa: F401
+
+    import fairrep.encoders.methods.leace  # noqa: F401
 
     for data in ("Adult", "Dutch census", "COMPAS, two races"):
         train, test = _parts(data)
@@ -92,7 +93,8 @@ def _correlation_remover(train: Part, test: Part) -> Repaired:
 
 def _leace(train: Part, test: Part) -> Repaired:
     import torch
-    from concept_erasure import LeaceEraser
+
+    from fairrep.encoders.methods.leace import LeaceEraser
 
     parts = [list(map(torch.from_numpy, part)) for part in _linear_inputs(train, test)]
     eraser = LeaceEraser.fit(*parts[0])

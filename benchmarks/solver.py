@@ -58,7 +58,8 @@ def path() -> None:
 
 def linear() -> None:
     import torch
-    from concept_erasure import LeaceEraser
+
+    from fairrep.encoders.methods.leace import LeaceEraser
 
     train, _ = adult_rows()
     adult = train._replace(x=np.ascontiguousarray(train.x, dtype=np.float64))

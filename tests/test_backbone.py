@@ -49,7 +49,8 @@ def train(images, folder, recipe=RECIPE, device="cpu", **options):
 
 
 def same_weights(first, second):
-    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values()))
+    weights = (one.state_dict().values() for one in (first, second))
+    return all(map(torch.equal, *weights, strict=True))
 
 
 def relative_error(found, expected):

@@ -43,7 +43,7 @@ def people(seed, rows=1500):
 
 
 def same_weights(first, second):
-    return all(map(torch.equal, first.parameters(), second.parameters()))
+    return all(map(torch.equal, first.parameters(), second.parameters(), strict=True))
 
 
 def worst(real, generated):
@@ -225,7 +225,7 @@ def test_as_published_d2_joins_in_a_second_phase_and_the_decoder_is_pretrained()
         train_fairgan(people(0), "hired", "group", runs, schedule).generator.network.weights
         for schedule in (frozen, replace(frozen, published=False))
     )
-    assert list(map(torch.equal, pretrained, fresh)) == [True, True, False]
+    assert list(map(torch.equal, pretrained, fresh, strict=True)) == [True, True, False]
 
 
 def test_as_published_nothing_is_trained_behind_the_frozen_classifier(source):

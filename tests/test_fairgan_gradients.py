@@ -210,10 +210,17 @@ def test_shared_steps_are_taken_once_and_change_no_run(source):
 
 def test_a_longer_fairgan_keeps_its_own_autoencoder():
     start = GanTable.of(TABLE, "hired", "group").game
-    games, runs = Games(start), [Run(0, delta=1), Run(0, delta=5)]
-    for steps in (8, 16):
-        schedule = replace(PUBLISHED, steps=steps)
-        ours, plain = games.model(runs, schedule), start(runs, schedule).play(steps)
-        torch.testing.assert_close(
-            ours.generator.state_dict(), plain.generator.state_dict(), rtol=0, atol=1e-4
-        )
+
+    def differences(deltas, **options):
+        games, runs, found = Games(start, **options), [Run(0, delta=one) for one in deltas], []
+        for steps in (8, 16):
+            schedule = replace(PUBLISHED, steps=steps)
+            ours = games.model(runs, schedule).generator.state_dict()
+            plain = start(runs, schedule).play(steps).generator.state_dict()
+            found += [(ours[name] - plain[name]).abs().flatten() for name in plain]
+        return torch.cat(found)
+
+    assert differences([1]).max() < 1e-6
+    # Side by side, runs round differently, and Adam can make a step of that in a single weight.
+    assert differences([1, 5]).mean() < 1e-5
+    assert differences([1, 5], any_length=True).mean() > 1e-3

@@ -33,7 +33,7 @@ def test_the_logistic_model_is_scikit_learns(classes):
     x = scale(random.standard_normal((300, 8)))
     codes = (x[:, :classes] + random.standard_normal((300, classes))).argmax(1)
     weights, offsets = fit_logistic(x, Attribute("y", codes + 1, classes + 1))  # one is absent
-    expected = LogisticRegression(C=LOGISTIC_C, tol=1e-8).fit(x, codes).predict_proba(x)
+    expected = LogisticRegression(alpha=1 / LOGISTIC_C, tol=1e-8).fit(x, codes).predict_proba(x)
     np.testing.assert_allclose(softmax(x @ weights + offsets, axis=1)[:, 1:], expected, atol=2e-3)
 
 

@@ -116,7 +116,7 @@ def _holds_refusal(out: Path) -> bool:
     """The report of a refusal may be replaced, so that the command that it suggests runs."""
     try:
         return json.loads((out / "report.json").read_text(encoding="utf-8"))["met"] is False
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return False
 
 

@@ -34,7 +34,7 @@ class Original:
         options: ReadOptions,
         out: Path,
         readings: Mapping[str, Reading] | None = None,
-    ) -> "Original":
+    ) -> Original:
         """Within one format the cells keep their spellings, and between two their meaning."""
         file = read_file(path, expected, options, readings)
         verbatim = read_file(path, expected, options, verbatim=True).table.infer_objects()

@@ -33,7 +33,7 @@ def session(as_json: bool) -> Iterator[tuple[Callable[[str, float], None], Calla
     except (ValueError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(2) from None
-    except (typer.Exit, typer.BadParameter):
+    except typer.Exit, typer.BadParameter:
         raise
     except Exception as error:  # Python's own code, 1, is that of a missed budget here
         for package, extra in EXTRAS.items():

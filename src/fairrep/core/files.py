@@ -69,7 +69,7 @@ def write_text(path: PathLike, text: str) -> None:
         scratch.write_text(text, encoding="utf-8")
 
 
-def write_csv(path: PathLike, table: "pd.DataFrame") -> None:
+def write_csv(path: PathLike, table: pd.DataFrame) -> None:
     with atomic(path) as scratch:
         table.to_csv(scratch, index=False, float_format="%.10g")
 

@@ -30,7 +30,7 @@ class Attribute:
     mean: float = 0.0  # of a quantity in its own units
     spread: float = 1.0
 
-    def take(self, rows: np.ndarray | slice) -> "Attribute":
+    def take(self, rows: np.ndarray | slice) -> Attribute:
         return replace(self, values=self.values[rows])
 
     def class_name(self, code: int) -> str:
@@ -47,7 +47,7 @@ class Attribute:
 
     def banded(
         self, rows: np.ndarray | slice = slice(None), quantiles: Sequence[float] = BAND_QUANTILES
-    ) -> "Attribute":
+    ) -> Attribute:
         """Classes as they are, and a quantity in bands at the quantiles of `rows`."""
         if self.classes:
             return self
@@ -69,7 +69,7 @@ class Labels(tuple[Attribute, ...]):
     """The target's columns, or the sensitive ones, of the same rows."""
 
     @classmethod
-    def joined(cls, parts: Iterable["Labels"]) -> "Labels":
+    def joined(cls, parts: Iterable[Labels]) -> Labels:
         """The same columns of several sets of rows, one below the other."""
         return cls(
             replace(
@@ -80,10 +80,10 @@ class Labels(tuple[Attribute, ...]):
             for pieces in zip(*parts, strict=True)
         )
 
-    def take(self, rows: np.ndarray) -> "Labels":
+    def take(self, rows: np.ndarray) -> Labels:
         return Labels(attribute.take(rows) for attribute in self)
 
-    def banded(self, rows: np.ndarray | slice = slice(None)) -> "Labels":
+    def banded(self, rows: np.ndarray | slice = slice(None)) -> Labels:
         return Labels(attribute.banded(rows) for attribute in self)
 
     def divide(self, predictions: np.ndarray) -> list[tuple[Attribute, np.ndarray]]:

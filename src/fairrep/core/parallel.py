@@ -11,18 +11,17 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import lru_cache
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 MOST_THREADS = 8  # each holds its own copy of the training rows
 
 _thread = threading.local()
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_parallel[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result]:
     """`work` must release the interpreter's lock, as NumPy and LightGBM do.
 
     A call from within `work` takes its items in turn, as the cores are already shared out.
@@ -49,8 +48,6 @@ def _pools(modules: int) -> ThreadpoolController:
 
 def _threads() -> int:
     """Snakemake says in OMP_NUM_THREADS what a job may use, and clusters by its affinity."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = os.process_cpu_count() or 1
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    return max(
-        1, min(MOST_THREADS, cores or 1, int(allowed) if allowed.isdigit() else MOST_THREADS)
-    )
+    return max(1, min(MOST_THREADS, cores, int(allowed) if allowed.isdigit() else MOST_THREADS))

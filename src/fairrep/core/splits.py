@@ -24,7 +24,7 @@ class Rows:
     people: np.ndarray | None = None  # whose each row is, where some have several
 
     @classmethod
-    def of_classes(cls, x: np.ndarray, y: np.ndarray, s: np.ndarray) -> "Rows":
+    def of_classes(cls, x: np.ndarray, y: np.ndarray, s: np.ndarray) -> Rows:
         """From one class code for the target and one for the sensitive attribute."""
         target, sensitive = (
             Labels([Attribute(name, np.asarray(codes, dtype=np.int64), int(codes.max()) + 1)])
@@ -37,7 +37,7 @@ class Rows:
         """Equal where the arrays are the same objects, as equal ones of a loaded data set are."""
         return id(self.x), *(id(one.values) for one in self.y + self.s)
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         people = None if self.people is None else self.people[rows]
         return Rows(self.x[rows], self.y.take(rows), self.s.take(rows), people)
 

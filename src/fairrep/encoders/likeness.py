@@ -27,7 +27,7 @@ class Histogram:
     shares: list[float]  # the last is that of blanks and unknown categories
 
     @classmethod
-    def of(cls, values: np.ndarray, categories: int) -> "Histogram":
+    def of(cls, values: np.ndarray, categories: int) -> Histogram:
         edges = np.arange(categories - 1) + 0.5
         if not categories and len(known := np.sort(values[~np.isnan(values)])):
             edges = np.unique(known[len(known) * np.arange(1, BINS) // BINS])
@@ -61,9 +61,7 @@ class Likeness:
     rows_per_person: float
 
     @classmethod
-    def of(
-        cls, x: np.ndarray, features: TableFeatures | None, rows_per_person: float
-    ) -> "Likeness":
+    def of(cls, x: np.ndarray, features: TableFeatures | None, rows_per_person: float) -> Likeness:
         columns = input_columns(_sample(x), features)
         return cls([Histogram.of(values, count) for _, values, count in columns], rows_per_person)
 

@@ -43,7 +43,7 @@ class Problem:
         seed: int,
         *,
         holds_out: bool,
-    ) -> "Problem":
+    ) -> Problem:
         """`persons` is a label per row, or None to look for one."""
         if isinstance(inputs, pd.DataFrame):
             inputs = plain_columns(inputs)

@@ -80,7 +80,7 @@ def load(path: PathLike) -> Any:
             vars(encoder).update(_build(content["fitted"]))
             return encoder
         newer = version > VERSION
-    except (SafetensorError, ValueError, KeyError, TypeError):
+    except SafetensorError, ValueError, KeyError, TypeError:
         newer = False
     if newer:
         raise ValueError(
@@ -99,7 +99,7 @@ def _flatten(value: Any) -> Any:
         return {"frame": frames.pack(value)}
     if isinstance(value, np.ndarray) and value.dtype == object:
         return {"names": list(value)}
-    if isinstance(value, np.ndarray) and np.isfortran(value):
+    if isinstance(value, np.ndarray) and value.flags.fnc:
         return {"transposed": value.T}  # products round by layout, so it must come back the same
     return list(map(_flatten, value)) if isinstance(value, list) else value
 

@@ -41,7 +41,7 @@ class Examples(NamedTuple):
     y: torch.Tensor
     s: torch.Tensor
 
-    def take(self, rows: torch.Tensor, device: torch.device) -> "Examples":
+    def take(self, rows: torch.Tensor, device: torch.device) -> Examples:
         taken = (part.index_select(0, rows.flatten()).unflatten(0, rows.shape) for part in self)
         return Examples(*(along_rows(part.to(device)) for part in taken))
 

@@ -57,7 +57,8 @@ def _class_by_class(
         rows = np.flatnonzero(own | (random.random(len(z)) < share))
         sample = everyone.subset(rows.tolist()).construct().set_label(own[rows])
         booster = _boosted(sample, options, rounds)
-        logits[label] = booster.predict(new, raw_score=True, num_threads=1) + np.log(share)
+        scores = np.asarray(booster.predict(new, raw_score=True, num_threads=1))
+        logits[label] = scores + np.log(share)
     return softmax(logits, axis=0).T
 
 

@@ -16,7 +16,7 @@ class Cells:
     sizes: np.ndarray
 
     @classmethod
-    def of(cls, z: np.ndarray) -> "Cells":
+    def of(cls, z: np.ndarray) -> Cells:
         """The cells of a single column are in its order."""
         codes = row_codes(z)
         sizes = np.bincount(codes)

@@ -35,7 +35,7 @@ class Groups:
     @classmethod
     def of(
         cls, s: Attribute, given: Attribute | None = None, people: np.ndarray | None = None
-    ) -> "Groups":
+    ) -> Groups:
         given = given or Attribute("", np.zeros(len(s.values), dtype=np.int64), 1)
         pairs, cells, sizes = np.unique(
             given.values * s.classes + s.values, return_inverse=True, return_counts=True
@@ -51,7 +51,7 @@ class Groups:
         judged = np.flatnonzero((peers > 2) | ((peers == 2) & smallest))
         return cls(s, given, cells, classes, strata, judged, people)
 
-    def take(self, rows: np.ndarray) -> "Groups":
+    def take(self, rows: np.ndarray) -> Groups:
         """The same groups among fewer rows, in which some may be empty."""
         people = None if self.people is None else self.people[rows]
         s, given = self.s.take(rows), self.given.take(rows)

@@ -27,7 +27,8 @@ def standardised(z: np.ndarray, *others: np.ndarray, dtype: DTypeLike) -> list[n
 def principal_axes(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sums of squares along them, lowest first, and the axes as columns."""
     if len(z) >= z.shape[1]:
-        return np.linalg.eigh(z.T @ z)
+        squares, axes = np.linalg.eigh(z.T @ z)
+        return squares, axes
     squares, weights = np.linalg.eigh(z @ z.T)
     spanned = squares >= 1e-12 * squares[-1]
     return squares[spanned], z.T @ weights[:, spanned] / np.sqrt(squares[spanned] + 1e-300)

@@ -16,9 +16,9 @@ MOST_NAMED = 6
 
 def decide(lower: ArrayLike, upper: ArrayLike, budget: ArrayLike) -> str:
     """From limits on the true values. Noise can only stand in the way of `met`, as can a NaN."""
-    if np.any(np.greater(lower, budget)):
+    if np.any(np.asarray(lower) > np.asarray(budget)):
         return EXCEEDED
-    return MET if np.size(upper) and np.all(np.less_equal(upper, budget)) else UNDECIDED
+    return MET if np.size(upper) and np.all(np.asarray(upper) <= np.asarray(budget)) else UNDECIDED
 
 
 def status_of(verdict: str) -> str:

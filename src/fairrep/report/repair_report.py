@@ -30,7 +30,7 @@ class RepairReport:
     notes: Sequence[str]
 
     @classmethod
-    def of(cls, release: Release, table: Path, notes: Sequence[str]) -> "RepairReport":
+    def of(cls, release: Release, table: Path, notes: Sequence[str]) -> RepairReport:
         before = audit_table(release.plan, release.before, 0, ROWS_BEFORE)
         return cls(release, before, changes_of(release), table, notes)
 

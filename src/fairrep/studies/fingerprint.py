@@ -65,7 +65,7 @@ def _read(path: Path, package: str) -> tuple[str, list[str]]:
     source = path.read_bytes()
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError):  # the job that runs it will say where
+    except SyntaxError, ValueError:  # the job that runs it will say where
         return hashlib.sha256(source).hexdigest(), []
     imported: list[str] = []
     for node in ast.walk(tree):

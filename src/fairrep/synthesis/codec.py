@@ -23,7 +23,7 @@ class Column:
     numeric: bool
 
     @classmethod
-    def fit(cls, column: pd.Series, categorical: bool) -> "Column":
+    def fit(cls, column: pd.Series, categorical: bool) -> Column:
         codes, _ = pd.factorize(column, sort=True)
         _, first, counts = np.unique(codes, return_index=True, return_counts=True)
         ordered = types.is_numeric_dtype(column) or types.is_datetime64_any_dtype(column)
@@ -117,12 +117,12 @@ class Codec:
         self.width = int(ends[-1])
 
     @classmethod
-    def fit(cls, table: pd.DataFrame, categorical: Collection[str] = ()) -> "Codec":
+    def fit(cls, table: pd.DataFrame, categorical: Collection[str] = ()) -> Codec:
         if table.empty or not table.columns.is_unique:
             raise ValueError("the table must have rows, and columns with different names")
         return cls([Column.fit(column, name in categorical) for name, column in table.items()])
 
-    def only(self, names: Collection[str]) -> "Codec":
+    def only(self, names: Collection[str]) -> Codec:
         return Codec([self.columns[name] for name in self.names if name in names])
 
     def encode(self, table: pd.DataFrame, random: np.random.Generator | None = None) -> np.ndarray:

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Generic, TypeVar
 
 import numpy as np
 import torch
@@ -15,8 +14,7 @@ from fairrep.synthesis.runs import MOMENTUM, Run, Schedule
 
 STAGES = 8  # D2 joins, and the rate starts to fall, at the end of one
 
-Model = TypeVar("Model")
-Watch = Callable[[int, Model], None]  # is shown the number of steps done, and the model
+type Watch[Model] = Callable[[int, Model], None]  # is shown the steps done, and the model
 Position = dict[str, Memory]  # of one run: what each of its networks has learned
 
 
@@ -40,7 +38,7 @@ class Batches:
         return columns_first(self.table.take(self._order[step], axis=0)).take(self.owners, axis=1)
 
 
-class Game(ABC, Generic[Model]):
+class Game[Model](ABC):
     """Runs side by side. Each depends on the others by rounding at most."""
 
     def __init__(
@@ -102,7 +100,7 @@ class Game(ABC, Generic[Model]):
                 self.learners[name].recall(member, position[name])
 
 
-class Games(Generic[Model]):
+class Games[Model]:
     """The games that `start` sets up, with each stage that several runs share played once.
 
     Runs that differ in δ share the steps before D2 joins. With `any_length`, a longer run also

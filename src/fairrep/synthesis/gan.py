@@ -137,7 +137,7 @@ class GanTable:
         self.shares = counts / counts.sum()
 
     @classmethod
-    def of(cls, table: pd.DataFrame, label: str, protected: str) -> "GanTable":
+    def of(cls, table: pd.DataFrame, label: str, protected: str) -> GanTable:
         require_columns(table, label, protected)
         whole = Codec.fit(table, categorical=[protected])
         return cls(table, whole.only(set(table) - {protected}), whole.only([protected]))

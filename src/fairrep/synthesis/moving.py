@@ -40,7 +40,7 @@ class Parts:
     test: pd.DataFrame
 
     @classmethod
-    def of(cls, table: PlainTable, sheet: Sheet, seed: int) -> "Parts":
+    def of(cls, table: PlainTable, sheet: Sheet, seed: int) -> Parts:
         places = positions([np.zeros(len(table.rows))], seed, table.people)
         part = places % max(PARTS, len(places) // MOST_HELD_OUT)
         rows = table.rows.iloc[np.argsort(places, kind="stable")]
@@ -58,9 +58,7 @@ class Origin:
     notes: list[str]
 
     @classmethod
-    def of(
-        cls, sheet: Sheet, label: str, twin_rows: np.ndarray, parts: Parts, seed: int
-    ) -> "Origin":
+    def of(cls, sheet: Sheet, label: str, twin_rows: np.ndarray, parts: Parts, seed: int) -> Origin:
         """`twin_rows` is from `twins`."""
         typed, hidden = sheet.typed, set(map(name_key, parts.table.sensitive))
         require_typed(typed)
@@ -106,7 +104,7 @@ class Moved:
         waive_under: int,
         seed: int,
         progress: Callable[[float], None],
-    ) -> "Moved":
+    ) -> Moved:
         swept = tuning.sweep_reprogramming(source, target, level, settings, seed, progress)
         table = parts.table
         # The budget is checked on the very rows that are written: attackers gain from every row.

@@ -55,7 +55,7 @@ class Target:
         label: str,
         protected: str,
         carriers: Mapping[str, str] | str,
-    ) -> "Target":
+    ) -> Target:
         """With `carriers="same"`, each input that the source has too is carried by its namesake."""
         if isinstance(carriers, str):
             carriers = {

@@ -32,7 +32,7 @@ class Schedule:
     published: bool = False  # the papers' game, with none of our additions: see `as_published`
 
     @classmethod
-    def as_published(cls, steps: int, rate: float) -> "Schedule":
+    def as_published(cls, steps: int, rate: float) -> Schedule:
         return cls(steps, rate, moments=0.0, batch_size=128, published=True)
 
     @property
@@ -48,7 +48,7 @@ class Schedule:
         # A rate that fell all along would flatten any curve, converged or not.
         return min(1.0, (1 - elapsed) / COOL_DOWN) if self.published else one_cycle(elapsed)
 
-    def history(self, run: Run, done: int) -> tuple[Run, "Schedule"]:
+    def history(self, run: Run, done: int) -> tuple[Run, Schedule]:
         """All that shapes the first `done` steps of `run`: what is still to come is blanked."""
         if run.has_d2 and self.has_d2(done - 1):
             return run, self

@@ -81,7 +81,7 @@ def table_scores(
     )
 
 
-def row_scores(model: "Reprogrammed", generated: "Generated", rows: pd.DataFrame) -> Scores:
+def row_scores(model: Reprogrammed, generated: Generated, rows: pd.DataFrame) -> Scores:
     """How well the rows that were generated from `rows` predict, and how like them they are."""
     scores = prediction_scores(
         rows[model.labels.name], generated.predicted, rows[model.groups.name]

@@ -173,7 +173,7 @@ def _plain(column: pd.Series) -> pd.Series | pd.DataFrame:
     try:
         vectors = np.array(column.tolist(), dtype=float)
         return pd.DataFrame(vectors, column.index).add_prefix(str(column.name))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise ValueError(
             f"column {column.name!r} must hold single values, or vectors of one length in all rows"
         ) from None

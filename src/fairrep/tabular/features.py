@@ -88,7 +88,7 @@ class TableFeatures:
         sensitive: Sequence[Attribute] = (),
         people: People | None = None,
         rows: np.ndarray | slice = slice(None),
-    ) -> "TableFeatures":
+    ) -> TableFeatures:
         """What a column is, all rows decide. Its mean or categories come from `rows`."""
         table = plain_columns(table)
         require_typed(table)

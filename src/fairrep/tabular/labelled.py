@@ -34,7 +34,7 @@ class Labelled:
         group_by: str | None = None,
         independent_rows: bool = False,
         inputs: pd.DataFrame | None = None,
-    ) -> "Labelled":
+    ) -> Labelled:
         """Rows that lack a label are left out and counted. `inputs` stand in for the rest."""
         targets = [target] if isinstance(target, str) else target
         names, as_classes = (
@@ -97,7 +97,7 @@ class Labelled:
         found = find_people(self.inputs.join(self.unused), *labels)
         return found.codes, found.notes()
 
-    def take(self, rows: np.ndarray) -> "Labelled":
+    def take(self, rows: np.ndarray) -> Labelled:
         frames = {name: getattr(self, name).iloc[rows] for name in ("inputs", "labels", "unused")}
         return replace(self, **frames, person=None if self.person is None else self.person[rows])
 

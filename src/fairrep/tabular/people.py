@@ -30,7 +30,7 @@ class People:
     columns: list[str]  # that name people
     evidence: str = ""  # what the codes were guessed from
 
-    def take(self, rows: np.ndarray | slice) -> "People":
+    def take(self, rows: np.ndarray | slice) -> People:
         return self if self.codes is None else replace(self, codes=self.codes[rows])
 
     def notes(self) -> list[str]:
@@ -127,7 +127,7 @@ def names_people(column: pd.Series, sensitive: Sequence[Attribute]) -> bool:
 
 def _could_be_people(codes: np.ndarray) -> bool:
     counts = np.bincount(codes[codes >= 0])
-    return len(counts) >= FEWEST_PEOPLE and counts.max() <= LARGEST_PERSON * len(codes)
+    return len(counts) >= FEWEST_PEOPLE and int(counts.max()) <= LARGEST_PERSON * len(codes)
 
 
 def _clashes(codes: np.ndarray, attribute: Attribute) -> float:

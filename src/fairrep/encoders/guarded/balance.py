@@ -36,7 +36,7 @@ class Rule:
             scores += self.dither * _draws(q, len(self.centres))
         return scores.argmax(0)
 
-    def weakened(self, balance: float) -> "Rule":
+    def weakened(self, balance: float) -> Rule:
         return replace(self, prices=balance * self.prices, dither=balance * self.dither)
 
 

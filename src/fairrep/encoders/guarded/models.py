@@ -18,7 +18,7 @@ class Models:
     marginal: np.ndarray | None  # p = q @ marginal, where the cells are of targets and groups
 
     @classmethod
-    def fit(cls, problem: Problem) -> tuple["Models", np.ndarray, np.ndarray]:
+    def fit(cls, problem: Problem) -> tuple[Models, np.ndarray, np.ndarray]:
         """The models, and the out-of-fold p and q of the training rows."""
         rows, every = problem.train, problem.cells
         cells = Attribute("cells", every.cells[rows], len(every.cell_classes))

@@ -42,7 +42,7 @@ class Trees:
             raise ValueError("the trees are not well formed")
 
     @classmethod
-    def of(cls, boosters: Sequence[lightgbm.Booster], weight: float) -> "Trees":
+    def of(cls, boosters: Sequence[lightgbm.Booster], weight: float) -> Trees:
         """The boosters' sum, times `weight`."""
         lines = [line for booster in boosters for line in booster.model_to_string().splitlines()]
 

@@ -1,15 +1,19 @@
 """LEACE (Belrose et al., 2023), the least change to x that leaves no covariance with s."""
 
 from collections.abc import Hashable, Iterator
+from unittest.mock import patch
 
 import numpy as np
 import torch
-from concept_erasure import LeaceEraser
 from torch.nn.functional import one_hot
 
 from fairrep.core.labels import Attribute
 from fairrep.core.splits import Split
 from fairrep.encoders.sweep import Embedding, Grid, Splits
+
+# concept-erasure 0.2.4 compiles two helpers with TorchScript, which torch no longer has.
+with patch.object(torch.jit, "script", lambda function: function, create=True):
+    from concept_erasure import LeaceEraser
 
 
 def sweep(splits: Splits, grid: Grid) -> Iterator[Embedding]:

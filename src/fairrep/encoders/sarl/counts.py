@@ -16,7 +16,7 @@ class Indicators:
     shares: np.ndarray
 
     @classmethod
-    def of(cls, x: np.ndarray, targets: np.ndarray) -> "Indicators | None":
+    def of(cls, x: np.ndarray, targets: np.ndarray) -> Indicators | None:
         """None unless x is all 0 and 1, and the centred targets are classes."""
         ones = np.empty(x.shape, dtype=bool)
         for start in range(0, len(x), BLOCK_ROWS):

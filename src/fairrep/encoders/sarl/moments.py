@@ -31,7 +31,7 @@ class Moments:
         features: FeatureMap,
         rows: np.ndarray | None,
         change: Change = np.asarray,
-    ) -> "Moments":
+    ) -> Moments:
         """Of these `rows`, or of all. Products have the precision in which `change` leaves Φ."""
         count, width = len(x if rows is None else rows), len(features.shift)
         wide, repeats = width > TILE, None
@@ -66,10 +66,10 @@ class Moments:
             return summed([slice(start, start + WIDE_BLOCK_ROWS) for start in starts])
         return reduce(operator.add, in_parallel(summed, features.parts(count) or [[]]))
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: Moments) -> Moments:
         return Moments(*(value + vars(other)[name] for name, value in vars(self).items()))
 
-    def __sub__(self, other: "Moments") -> "Moments":
+    def __sub__(self, other: Moments) -> Moments:
         return Moments(*(value - vars(other)[name] for name, value in vars(self).items()))
 
     def squares(self, weights: np.ndarray, offset: np.ndarray) -> np.ndarray:

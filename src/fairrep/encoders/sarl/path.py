@@ -46,7 +46,7 @@ class SpectralPath:
     @classmethod
     def of(
         cls, regression: Regression, variances: np.ndarray, p: int, max_size: int | None
-    ) -> "SpectralPath":
+    ) -> SpectralPath:
         """`variances` are those of the regression's targets, of which the first `p` are y's."""
         scale = variances[:, None] ** -0.5
         scaled = scale * regression.cross * scale.T

@@ -15,7 +15,7 @@ class Projection:
     offset: np.ndarray
 
     @classmethod
-    def of(cls, regression: Regression, mixing: np.ndarray) -> "Projection":
+    def of(cls, regression: Regression, mixing: np.ndarray) -> Projection:
         return cls(regression.features, regression.weights @ mixing, regression.offset @ mixing)
 
     def __call__(self, x: np.ndarray) -> np.ndarray:

@@ -66,7 +66,7 @@ class Problem:
             if exponent not in RIDGE_RANGE:
                 return np.inf
             errors = in_parallel(lambda fold: fold(trace * RIDGE_STEP**exponent), folds)
-            return float(sum(errors) @ self.importance)
+            return float(np.sum(errors, axis=0) @ self.importance)
 
         best = RIDGE_START
         for step in (-1, 1):

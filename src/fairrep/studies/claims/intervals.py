@@ -27,14 +27,14 @@ class Estimate:
     def high(self) -> float:
         return max(self.value, float(np.quantile(self.draws, 1 - TAIL)))
 
-    def __add__(self, other: "Estimate | float") -> "Estimate":
+    def __add__(self, other: Estimate | float) -> Estimate:
         other = other if isinstance(other, Estimate) else exact(other)
         return Estimate(self.value + other.value, self.draws + other.draws)
 
-    def __mul__(self, factor: float) -> "Estimate":
+    def __mul__(self, factor: float) -> Estimate:
         return Estimate(self.value * factor, self.draws * factor)
 
-    def __sub__(self, other: "Estimate | float") -> "Estimate":
+    def __sub__(self, other: Estimate | float) -> Estimate:
         return self + other * -1
 
     def show(self, style: str = "+z.1f", scale: float = 100) -> str:

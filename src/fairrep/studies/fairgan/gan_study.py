@@ -37,7 +37,7 @@ class Population:
     limits: Mapping[str, float]
 
     @classmethod
-    def of(cls, parts: Parts, settings: Settings) -> "Population":
+    def of(cls, parts: Parts, settings: Settings) -> Population:
         return cls(parts, (settings["label"], settings["protected"]), settings["limits"])
 
     @cached_property

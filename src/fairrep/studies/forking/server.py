@@ -55,7 +55,7 @@ class Server:
             with client.makefile("rb") as stream:
                 request = marshal.load(stream)
             client.send(b"+")
-        except (EOFError, OSError):  # interrupted before its job began
+        except EOFError, OSError:  # interrupted before its job began
             client.close()
             return None
         # Arrow's allocator has a thread, and its own handler for forks.

@@ -37,7 +37,7 @@ class Domain:
         people: np.ndarray | None = None,
         *,
         categorical: bool = False,
-    ) -> "Domain":
+    ) -> Domain:
         is_number = types.is_numeric_dtype(typed) and not types.is_bool_dtype(typed)
         numeric = not categorical and (is_number or as_days(typed) is not None)
         plain = _plain(typed, numeric)
@@ -178,6 +178,6 @@ def _like(cells: pd.Series, column: pd.Series) -> pd.Series:
         cells = cells.astype("string")
     try:
         cast = cells.astype(column.dtype)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return cells
     return cast if cast.astype(cells.dtype).equals(cells) else cells

@@ -34,7 +34,7 @@ class ColumnModel:
         sensitive: int,
         seed: int,
         steps: int | None = None,
-    ) -> "ColumnModel":
+    ) -> ColumnModel:
         sizes, ranked = [one.size for one in domains], [one.ranked for one in domains]
         (network,) = in_parallel(lambda rows: train(rows, sizes, ranked, seed, steps), [bins])
         groups, counts = np.unique(bins[:sensitive], axis=1, return_counts=True)

@@ -26,7 +26,7 @@ class PlainTable:
     notes: list[str]
 
     @classmethod
-    def of(cls, labelled: Labelled, sheet: Sheet, seed: int) -> "PlainTable":
+    def of(cls, labelled: Labelled, sheet: Sheet, seed: int) -> PlainTable:
         """`sheet` is the whole file that `labelled` was taken from."""
         if labelled.target_count > 1:
             raise ValueError("this command takes one --target")

@@ -24,7 +24,7 @@ class Sheet:
     written: pd.DataFrame  # the same cells, in the types or spellings that are to come out
 
     @classmethod
-    def of(cls, typed: pd.DataFrame, written: pd.DataFrame | None = None) -> "Sheet":
+    def of(cls, typed: pd.DataFrame, written: pd.DataFrame | None = None) -> Sheet:
         """A column that `written` lacks, such as a part of a vector, comes out as it was read."""
         if written is None:
             return cls(typed, typed)
@@ -34,10 +34,10 @@ class Sheet:
     def __len__(self) -> int:
         return len(self.typed)
 
-    def take(self, rows: np.ndarray) -> "Sheet":
+    def take(self, rows: np.ndarray) -> Sheet:
         return Sheet(self.typed.iloc[rows], self.written.iloc[rows])
 
-    def only(self, names: Collection[str]) -> "Sheet":
+    def only(self, names: Collection[str]) -> Sheet:
         kept = [name for name in self.typed if name in names]
         return Sheet(self.typed[kept], self.written[kept])
 

@@ -27,7 +27,8 @@ def train(
     random, rows = np.random.default_rng(seed), bins.shape[1]
     counts = [np.bincount(one, minlength=size) + 0.1 for one, size in zip(bins, sizes, strict=True)]
     shares = [one / one.sum() for one in counts]
-    basis = sparse.csr_array(sparse.block_diag(list(map(_basis, shares, ranked))), dtype=np.float32)
+    parts = list(map(_basis, shares, ranked, strict=True))
+    basis = sparse.csr_array(sparse.block_diag(parts), dtype=np.float32)
     transposed, width = basis.T.tocsr(), basis.shape[1]
     usual = np.log(np.concatenate(shares), dtype=np.float32)
     weights = np.zeros((2 * width + len(sizes), UNITS), dtype=np.float32)

@@ -40,7 +40,7 @@ class Plan:
     @classmethod
     def fit(
         cls, task: Task, given: Sequence[str], kept: Sequence[str], seed: int, *, named: bool
-    ) -> "Plan":
+    ) -> Plan:
         """Unless the columns are `named`, as an array's are not, none is left out."""
         sheet, labelled = task.sheet, task.labelled
         if len(labelled.sheet) < FEWEST_ROWS:
@@ -101,7 +101,7 @@ class Plan:
             implied[one.name] = Reading(kind if one.numeric else "text")
         return {name: known.get(name, reading) for name, reading in implied.items()}
 
-    def suspicious(self) -> "Plan":
+    def suspicious(self) -> Plan:
         """With every column repaired: some tell nothing alone, but do together."""
         return replace(self, innocent=0)
 

@@ -26,7 +26,7 @@ class Release:
     verdict: Verdict
 
     @classmethod
-    def of(cls, plan: Plan, task: Task, max_auc: float, waive_under: int, seed: int) -> "Release":
+    def of(cls, plan: Plan, task: Task, max_auc: float, waive_under: int, seed: int) -> Release:
         after = plan.apply(task, seed)
         found = audit_table(plan, after, seed)
         return cls(plan, task, after, found, found.verdict(max_auc, waive_under=waive_under))

@@ -22,12 +22,12 @@ class Task:
     people: People
 
     @classmethod
-    def of(cls, sheet: Sheet, sensitive: pd.DataFrame, persons: Any = None) -> "Task":
+    def of(cls, sheet: Sheet, sensitive: pd.DataFrame, persons: Any = None) -> Task:
         """`persons` is a label per row, or None to look for one."""
         return cls(sheet, sensitive, find_people(sheet.typed, [], classes_of(sensitive), persons))
 
     @cached_property
-    def labelled(self) -> "Task":
+    def labelled(self) -> Task:
         """The rows whose sensitive values are all known."""
         known = self.sensitive.notna().all(axis=1).to_numpy()
         return self if known.all() else self.take(np.flatnonzero(known))
@@ -47,16 +47,16 @@ class Task:
         hashes = map(pd.util.hash_pandas_object, [self.sheet.typed, self.sensitive, people])
         return hashlib.sha256(np.concatenate(list(hashes)).tobytes()).hexdigest()
 
-    def take(self, rows: np.ndarray) -> "Task":
+    def take(self, rows: np.ndarray) -> Task:
         return Task(self.sheet.take(rows), self.sensitive.iloc[rows], self.people.take(rows))
 
-    def shuffled(self) -> "Task":
+    def shuffled(self) -> Task:
         """In an order that only who has the table can work out."""
         task = self.take(np.random.default_rng(int(self.digest, 16)).permutation(len(self.sheet)))
         typed, written = (table.reset_index(drop=True) for table in vars(task.sheet).values())
         return Task(Sheet(typed, written), task.sensitive.reset_index(drop=True), task.people)
 
-    def sample(self, most: int) -> "Task":
+    def sample(self, most: int) -> Task:
         """The same rows, in their order, of any table with these labels and people."""
         if len(self.sheet) <= most:
             return self

@@ -54,7 +54,7 @@ class Trial:
     @classmethod
     def of(
         cls, table: PlainTable, train: Callable[[np.ndarray], Sampler], budget: Budget, seed: int
-    ) -> "Trial":
+    ) -> Trial:
         """A third of the rows is held out or, if that is too few to judge, each third in turn."""
         labels = table.domains[table.label].bins(table.rows[table.label]).astype(np.int64)
         sensitive = _sensitive(table, table.rows)
