@@ -41,6 +41,7 @@ def after_appending(folder, file, text, module="pack.inner.method"):
         ("from fairrep import *", KERNELS),
         ("import fairrep as f", KERNELS),
         ("import helper", "helper.py"),
+        ("lazy from helper import x", "helper.py"),
         ("def late():\n    from helper import x", "helper.py"),
         ("importlib.import_module('helper')", "helper.py"),
         ("from . import sibling", "pack/inner/sibling.py"),
