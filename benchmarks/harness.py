@@ -35,7 +35,7 @@ class Rows(NamedTuple):
     y: np.ndarray
     s: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         return Rows(*(part[rows] for part in self))
 
 
